@@ -1,0 +1,37 @@
+import type { Socket } from "node:net";
+import type { Phone } from "@truetap/device";
+import type { AttemptResult, RigCommand, RigReport, RigTransition } from "@truetap/protocol";
+
+/** The sole right to write to a phone, until it is released. */
+export interface RigHold {
+  phone: Phone;
+  /** `result` is null when the attempt never started. A rig's fault takes the rig out of service. */
+  release(result: AttemptResult | null): void;
+}
+
+/** What the link to the dashboard needs from a rig's supervisor. */
+export interface Rig {
+  readonly key: string;
+  report(): RigReport;
+  /** Proves input first when the last proof is stale. Gives a cause when the rig cannot take work now. */
+  acquire(): Promise<RigHold | { refused: string }>;
+  command(command: RigCommand): void;
+  /** A PNG of the screen, read beside the request queue, whoever holds the rig. */
+  screenshot(): Promise<Buffer>;
+  /** A raw connection to the runner's MJPEG port, where it has one. */
+  connectStream: (() => Promise<Socket>) | null;
+}
+
+export interface RigListener {
+  /** A rig appeared, or its report changed. */
+  changed(rig: Rig): void;
+  transition(transition: RigTransition): void;
+}
+
+/** The rigs of this host: the runners named by `--wda`, or the iPhones cabled to the Mac. */
+export interface RigSource {
+  start(listener: RigListener): void;
+  rigs(): Rig[];
+  /** Resolves when no child process is left. */
+  stop(): Promise<void>;
+}

@@ -1,0 +1,64 @@
+import { z } from "zod";
+import { Job, Variables } from "../job/job";
+import { PhoneState } from "../run/words";
+
+/**
+ * The HTTP API, for the CLI and for curl. It takes `Authorization: Bearer` and JSON.
+ *
+ *   POST /runs  QueueRequest -> RunReport     GET /runs?limit=&status=&outcome=&phone=&job=&id=a&id=b -> RunReport[]
+ *   GET /runs/ID -> RunReport with steps      POST /runs/ID/cancel -> RunReport
+ *   GET /phones -> PhoneReport[]              GET /alerts -> AlertReport[]
+ *   POST /hosts { name } -> HostEnrolment     POST /builds?name=FILE with the .ipa as the body -> BuildRef
+ *   GET /me -> { name, role }
+ */
+export const API_PREFIX = "/api/v1";
+
+/** The body of every refusal. `message` names the cause and the next step. */
+export const ApiError = z.object({ error: z.object({ code: z.string(), message: z.string() }) });
+export type ApiError = z.infer<typeof ApiError>;
+
+/** Exactly one of `job`, `source` (a job file's text) and `saved` (a saved job's name). */
+export const QueueRequest = z.strictObject({
+  job: Job.optional(),
+  source: z.string().optional(),
+  saved: z.string().optional(),
+  /** A phone's name, in place of the job's own selector. */
+  phone: z.string().optional(),
+  vars: Variables.default({}),
+  priority: z.int().min(-100).max(100).default(0),
+  model: z.string().optional(),
+  /** The id of an uploaded build, for `clear_state`. */
+  app: z.string().optional(),
+  /** A second request with the same key returns the first one's run. */
+  idempotencyKey: z.string().min(1).max(200).optional(),
+});
+export type QueueRequest = z.infer<typeof QueueRequest>;
+
+export const PhoneReport = z.object({
+  name: z.string(),
+  udid: z.string().nullable(),
+  host: z.string(),
+  state: PhoneState,
+  cause: z.string().nullable(),
+  virtual: z.boolean(),
+  model: z.string().nullable(),
+  ios: z.string().nullable(),
+  tags: z.array(z.string()),
+  remedy: z.string().nullable(),
+});
+export type PhoneReport = z.infer<typeof PhoneReport>;
+
+export const AlertReport = z.object({
+  id: z.string(),
+  kind: z.enum(["divergence", "rig"]),
+  cause: z.string(),
+  phone: z.string().nullable(),
+  count: z.int(),
+  runId: z.string().nullable(),
+  virtual: z.boolean(),
+  message: z.string(),
+});
+export type AlertReport = z.infer<typeof AlertReport>;
+
+export const HostEnrolment = z.object({ name: z.string(), token: z.string() });
+export type HostEnrolment = z.infer<typeof HostEnrolment>;

@@ -1,0 +1,5 @@
+export * from "./api";
+export * from "./clock";
+export * from "./job";
+export * from "./run";
+export * from "./wire";

@@ -1,0 +1,48 @@
+import { z } from "zod";
+import { type Action, flattenSteps, type SplitStep, Step } from "./step";
+
+const text = z.string().min(1);
+
+export const PHASES = ["setup", "steps", "checks", "teardown"] as const;
+export const Phase = z.enum(PHASES);
+export type Phase = z.infer<typeof Phase>;
+
+export const PhoneSelector = z.strictObject({
+  name: text.optional(),
+  udid: text.optional(),
+  model: text.optional(),
+  /** A version range, such as ">=26". */
+  ios: text.optional(),
+  /** The phone must have them all. */
+  tags: z.array(text).optional(),
+});
+export type PhoneSelector = z.infer<typeof PhoneSelector>;
+
+export const Variables = z.record(z.string().regex(/^[A-Za-z_][A-Za-z0-9_]*$/), z.string());
+export type Variables = z.infer<typeof Variables>;
+
+/** A job as it runs: self-contained, with every short form spelled out. It is itself a valid job file. */
+export const Job = z.strictObject({
+  name: text.max(200),
+  description: z.string().optional(),
+  tags: z.array(text).default([]),
+  phone: PhoneSelector.default({}),
+  timeout_seconds: z.number().positive().max(86_400).default(600),
+  retries: z.int().min(0).max(10).default(0),
+  /** Defaults, which a run's own variables override. */
+  vars: Variables.default({}),
+  setup: z.array(Step).default([]),
+  steps: z.array(Step).min(1),
+  checks: z.array(Step).default([]),
+  teardown: z.array(Step).default([]),
+});
+export type Job = z.infer<typeof Job>;
+
+export function allSteps(job: Job): SplitStep[] {
+  return PHASES.flatMap((phase) => flattenSteps(job[phase]));
+}
+
+/** What a host must know to be offered this job. */
+export function actionsOf(job: Job): Action[] {
+  return [...new Set(allSteps(job).map((step) => step.action))];
+}

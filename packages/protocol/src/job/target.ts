@@ -1,0 +1,74 @@
+import { z } from "zod";
+
+const text = z.string().min(1);
+
+/** Points from the top left, or a share of the screen such as "85%". */
+export const Coordinate = z.union([z.number(), z.string().regex(/^\d+(\.\d+)?%$/)]);
+export const Position = z.tuple([Coordinate, Coordinate]);
+export type Position = z.infer<typeof Position>;
+
+/** Every key that is given must hold of the one element. */
+export interface Target {
+  /** A label, identifier or value. An exact match beats a looser one. */
+  text?: string;
+  /** Narrows `text` to whole texts, or widens it to any substring. Both ignore letter case. */
+  match?: "whole" | "substring";
+  /** A regular expression, searched for in each label, identifier and value. */
+  pattern?: string;
+  id?: string;
+  id_pattern?: string;
+  point?: Position;
+  type?: string;
+  /** Picks among equal candidates, from 0, top to bottom and then left to right. */
+  index?: number;
+  value?: string;
+  enabled?: boolean;
+  checked?: boolean;
+  selected?: boolean;
+  below?: Target;
+  above?: Target;
+  left_of?: Target;
+  right_of?: Target;
+  inside?: Target;
+  contains?: Target;
+}
+
+const related: z.ZodOptional<z.ZodType<Target>> = z.lazy(() => Target).optional();
+
+export const targetShape = {
+  text: text.optional(),
+  match: z.enum(["whole", "substring"]).optional(),
+  pattern: text.optional(),
+  id: text.optional(),
+  id_pattern: text.optional(),
+  point: Position.optional(),
+  type: text.optional(),
+  index: z.int().min(0).optional(),
+  value: z.string().optional(),
+  enabled: z.boolean().optional(),
+  checked: z.boolean().optional(),
+  selected: z.boolean().optional(),
+  below: related,
+  above: related,
+  left_of: related,
+  right_of: related,
+  inside: related,
+  contains: related,
+};
+
+export const Target: z.ZodType<Target> = z.strictObject(targetShape);
+
+export const conditionShape = {
+  ...targetShape,
+  /** The app in front, by name or bundle id. With `app_state`, the app that the state is asked of. */
+  app: text.optional(),
+  app_state: z.enum(["foreground", "background", "not_running"]).optional(),
+  /** A regular expression, searched for in all the texts on screen joined by spaces. */
+  screen_pattern: text.optional(),
+  /** Searched for, in any case, in the first 400 characters of a model's answer. */
+  answer_contains: text.optional(),
+};
+
+/** What `expect` waits for, and `expect_gone` waits to stop holding. */
+export const Condition = z.strictObject(conditionShape);
+export type Condition = z.infer<typeof Condition>;

@@ -1,0 +1,136 @@
+import { z } from "zod";
+import { Phase } from "../job/job";
+import { Target } from "../job/target";
+import { Look, Point, Rect, Size } from "./look";
+import { Cause, EvidenceHash, Outcome, Verdict } from "./words";
+
+/** Steps are numbered from 1 in the order in which they start. */
+const step = z.int().min(1);
+const words = z.string().nullable();
+
+export const StepResult = z.object({
+  verdict: Verdict,
+  cause: Cause.nullable(),
+  durationMs: z.number(),
+  /** What the stack answered; null when nothing was sent. */
+  claim: words,
+  /** What the separate read showed. */
+  witness: words,
+  expected: words,
+  saw: words,
+  sent: words,
+  next: words,
+  /** The element that was aimed at, named by its text, and one that appeared. A recording is made from these. */
+  aimedAt: Target.optional(),
+  appeared: Target.optional(),
+  /** Where the witness looked, or what changed. */
+  regions: z.array(Rect).optional(),
+});
+export type StepResult = z.infer<typeof StepResult>;
+
+export const AttemptResult = z.object({ outcome: Outcome, cause: Cause.nullable(), message: words });
+export type AttemptResult = z.infer<typeof AttemptResult>;
+
+const bodies = [
+  z.object({ type: z.literal("attempt_started") }),
+  z.object({
+    type: z.literal("step_started"),
+    step,
+    phase: Phase,
+    /** Its place in the job's list for that phase, from 0. Null for a nested or remote step. */
+    position: z.int().nullable(),
+    /** The `group`, `repeat` or `agent` step that holds it. */
+    parent: step.nullable(),
+    action: z.string(),
+    title: z.string(),
+    /** The step's arguments, with variables filled and secrets masked. */
+    args: z.record(z.string(), z.unknown()),
+  }),
+  /** On disk before the write is sent. `step` is null for the input probe. */
+  z.object({
+    type: z.literal("write_intent"),
+    step: step.nullable(),
+    write: z.int().min(1),
+    gesture: z.string(),
+    detail: z.string(),
+    point: Point.optional(),
+    to: Point.optional(),
+    target: Rect.optional(),
+  }),
+  z.object({
+    type: z.literal("write_claim"),
+    step: step.nullable(),
+    write: z.int().min(1),
+    /** Whether the stack said yes. */
+    ok: z.boolean(),
+    claim: z.string(),
+    durationMs: z.number(),
+  }),
+  /** One line of the call log. Equal lines in a row are folded into `count`. */
+  z.object({
+    type: z.literal("log"),
+    step: step.nullable(),
+    kind: z.enum(["wait", "read", "note"]),
+    message: z.string(),
+    count: z.int().min(1),
+  }),
+  /** Raises an alert, even when its step ends verified by another route. */
+  z.object({ type: z.literal("divergence"), step, cause: Cause, claim: z.string(), witness: z.string() }),
+  /** Encoded off the step's path, so it may follow its step's end. A null hash was never captured. */
+  z.object({
+    type: z.literal("evidence"),
+    step,
+    moment: z.enum(["before", "after"]),
+    /** The write that it precedes or follows; null for a step that sent none. */
+    write: z.int().nullable(),
+    capturedAt: z.number(),
+    /** WebP. */
+    screenshot: EvidenceHash.nullable(),
+    /** A `StoredNode` as JSON. */
+    tree: EvidenceHash.nullable(),
+    size: Size.nullable(),
+  }),
+  z.object({ type: z.literal("step_finished"), step, ...StepResult.shape }),
+  /** Something learned about the rig in mid-run, such as a probe's result. When not `ok` it raises a rig alert. */
+  z.object({
+    type: z.literal("rig"),
+    step: step.nullable(),
+    fact: z.enum(["cable", "runner", "lock", "input", "session"]),
+    ok: z.boolean(),
+    cause: Cause.nullable(),
+    message: z.string(),
+  }),
+  /** A remark on the result, such as `checks_held_before`. */
+  z.object({ type: z.literal("flag"), code: Cause, message: z.string() }),
+  z.object({
+    type: z.literal("model_turn"),
+    step,
+    turn: z.int().min(1),
+    model: z.string(),
+    text: z.string(),
+    calls: z.array(z.object({ tool: z.string(), input: z.unknown() })),
+    inputTokens: z.int(),
+    outputTokens: z.int(),
+    durationMs: z.number(),
+  }),
+  /** The answer to remote step `number`. `step` and `result` are null for a look and for a refusal. */
+  z.object({
+    type: z.literal("remote_answer"),
+    number: z.int().min(1),
+    step: step.nullable(),
+    result: StepResult.nullable(),
+    refused: z.object({ cause: Cause, message: z.string() }).nullable(),
+    look: Look.nullable(),
+    screenshot: EvidenceHash.nullable(),
+  }),
+  /** Always the last event of an attempt. */
+  z.object({ type: z.literal("attempt_finished"), ...AttemptResult.shape }),
+] as const;
+
+export const EventBody = z.discriminatedUnion("type", bodies);
+export type EventBody = z.infer<typeof EventBody>;
+
+/** `seq` counts from 1 within an attempt, with no gaps. `at` is the host's wall time in ms, for display only. */
+export const RunEvent = z.intersection(z.object({ seq: z.int().min(1), at: z.number() }), EventBody);
+export type RunEvent = EventBody & { seq: number; at: number };
+export type EventOf<T extends EventBody["type"]> = Extract<RunEvent, { type: T }>;

@@ -1,0 +1,5 @@
+export * from "./events";
+export * from "./look";
+export * from "./report";
+export * from "./timeline";
+export * from "./words";

@@ -1,0 +1,121 @@
+import { z } from "zod";
+import { Job, Variables } from "../job/job";
+import { Step } from "../job/step";
+import { RunEvent } from "../run/events";
+import { Cause, EvidenceHash } from "../run/words";
+import { RigCommand, RigReport, RigTransition } from "./rig";
+
+export const HOST_PROTOCOL_VERSION = 1;
+
+/** Each takes the host's token as `Authorization: Bearer`, and nothing else does. */
+export const HOST_ROUTES = {
+  socket: "/host/socket",
+  frames: "/host/frames",
+  /** PUT `/<hash>`, as `image/webp` or `application/json`. */
+  evidence: "/host/evidence",
+  /** GET `/<build id>`. */
+  builds: "/host/builds",
+} as const;
+
+export const MESSAGE_MAX_BYTES = 4 * 1024 * 1024;
+export const EVIDENCE_MAX_BYTES = 16 * 1024 * 1024;
+export const REMOTE_STEP_MAX_AGE_MS = 5000;
+
+/** Safe as a file name. */
+export const Id = z.string().regex(/^[A-Za-z0-9_-]{1,64}$/);
+const rigKey = RigReport.shape.key;
+const attemptIds = z.array(Id).max(1000);
+
+export const HostMessage = z.discriminatedUnion("type", [
+  z.object({
+    type: z.literal("hello"),
+    protocol: z.int(),
+    agentVersion: z.string().max(100),
+    sentAt: z.number(),
+    /** The actions and models that this host can run. */
+    actions: z.array(z.string().max(100)).max(200),
+    models: z.array(z.string().max(200)).max(200),
+    rigs: z.array(RigReport).max(256),
+    /** Every attempt that the host holds: accepted, running, or with events still to deliver. */
+    attempts: attemptIds,
+  }),
+  /** Answered at the socket, with no database work. */
+  z.object({ type: z.literal("heartbeat"), id: z.int() }),
+  z.object({ type: z.literal("renew"), id: z.int(), attempts: attemptIds }),
+  /** The rigs whose report changed. A rig that has gone is reported `offline`. */
+  z.object({ type: z.literal("rigs"), sentAt: z.number(), rigs: z.array(RigReport).max(256) }),
+  z.object({ type: z.literal("rig_transition"), ...RigTransition.shape }),
+  /** Sent again after a reconnect until `start` or `cancel` answers it. */
+  z.object({ type: z.literal("accept"), attemptId: Id }),
+  z.object({ type: z.literal("decline"), attemptId: Id, cause: Cause }),
+  z.object({ type: z.literal("events"), attemptId: Id, events: z.array(RunEvent).min(1).max(1000) }),
+]);
+export type HostMessage = z.infer<typeof HostMessage>;
+
+export const BuildRef = z.object({
+  id: Id,
+  /** What `install_app` calls it. */
+  name: z.string(),
+  bundleId: z.string(),
+  version: z.string(),
+  sha256: EvidenceHash,
+});
+export type BuildRef = z.infer<typeof BuildRef>;
+
+export const RemoteCommand = z.discriminatedUnion("kind", [
+  /** With `screenId`, refused unless that screen still shows. Its text is literal: nothing is filled. */
+  z.object({
+    kind: z.literal("step"),
+    step: Step,
+    screenId: z.string().optional(),
+    screenshot: z.boolean().optional(),
+  }),
+  z.object({ kind: z.literal("look"), screenshot: z.boolean().optional() }),
+  z.object({ kind: z.literal("release") }),
+]);
+export type RemoteCommand = z.infer<typeof RemoteCommand>;
+
+/** A job to run, or a phone held for steps that a person or an MCP client sends one at a time. */
+export const Work = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("job"), job: Job, vars: Variables, model: z.string().nullable() }),
+  z.object({ kind: z.literal("remote"), idleSeconds: z.number() }),
+]);
+export type Work = z.infer<typeof Work>;
+
+export const ServerMessage = z.discriminatedUnion("type", [
+  z.object({
+    type: z.literal("welcome"),
+    protocol: z.int(),
+    host: z.string(),
+    heartbeatMs: z.number(),
+    renewMs: z.number(),
+    /** The host stops writing this long after sending its last acknowledged renewal, or its `accept`. */
+    leaseMs: z.number(),
+  }),
+  z.object({ type: z.literal("heartbeat_ack"), id: z.int() }),
+  /** Sent after the commit. An attempt in `lost` must write nothing more. */
+  z.object({ type: z.literal("renewed"), id: z.int(), held: attemptIds, lost: attemptIds }),
+  z.object({ type: z.literal("offer"), attemptId: Id, runId: Id, rig: rigKey, work: Work }),
+  /** Sent after the commit; the first write waits for it. */
+  z.object({
+    type: z.literal("start"),
+    attemptId: Id,
+    secrets: Variables,
+    /** The builds that `install_app` steps name, and the one that `clear_state` reinstalls. */
+    builds: z.array(BuildRef),
+    app: BuildRef.nullable(),
+  }),
+  /** Every event up to `seq` is committed. With `discard`, the dashboard will never take this attempt's events. */
+  z.object({ type: z.literal("ack"), attemptId: Id, seq: z.int().min(0), discard: z.boolean().optional() }),
+  /** Stops a running attempt at its next step, or withdraws an offer. */
+  z.object({ type: z.literal("cancel"), attemptId: Id }),
+  z.object({
+    type: z.literal("remote_step"),
+    attemptId: Id,
+    number: z.int().min(1),
+    ageMs: z.number(),
+    command: RemoteCommand,
+  }),
+  z.object({ type: z.literal("rig_command"), rig: rigKey, command: RigCommand }),
+]);
+export type ServerMessage = z.infer<typeof ServerMessage>;
