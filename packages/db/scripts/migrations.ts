@@ -1,0 +1,15 @@
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+
+// Writes the next migration, or with --afresh replaces them all, which is only right before a release has shipped them.
+if (process.argv.includes("--afresh")) rmSync("migrations", { recursive: true, force: true });
+
+const options = ["--dialect=postgresql", "--casing=snake_case", "--schema=src/schema/index.ts", "--out=migrations"];
+execFileSync("drizzle-kit", ["generate", ...options, "--name=schema"], { stdio: "inherit" });
+
+// The server imports this file, so that a bundle carries its migrations inside it.
+const migrations = readdirSync("migrations")
+  .filter((name) => name.endsWith(".sql"))
+  .sort()
+  .map((name) => ({ name, statements: readFileSync(`migrations/${name}`, "utf8").split("--> statement-breakpoint") }));
+writeFileSync("migrations/bundle.json", `${JSON.stringify(migrations, null, 2)}\n`);

@@ -1,0 +1,81 @@
+import { sql } from "drizzle-orm";
+import { bigserial, boolean, index, integer, pgTable, text, uniqueIndex, uuid } from "drizzle-orm/pg-core";
+import { moment, NOW } from "./columns";
+import { phones } from "./phones";
+import { runs } from "./runs";
+
+export type AlertKind = "divergence" | "rig";
+export type AlertState = "open" | "acknowledged" | "resolved";
+
+/** What resolves an alert: the rig being proven again, its host dropping the warning, or only a person. */
+export type AlertEnd = "proof" | "warning_gone" | "person";
+
+export const alerts = pgTable(
+  "alerts",
+  {
+    id: text().primaryKey(),
+    kind: text().$type<AlertKind>().notNull(),
+    cause: text().notNull(),
+    /** The job's name for a divergence, and the phone's id for a rig. */
+    subject: text().notNull(),
+    state: text().$type<AlertState>().notNull().default("open"),
+    endsBy: text().$type<AlertEnd>().notNull(),
+    count: integer().notNull(),
+    // From here to `lastAt`, the latest occurrence.
+    message: text().notNull(),
+    phoneId: text()
+      .notNull()
+      .references(() => phones.id),
+    runId: text().references(() => runs.id, { onDelete: "set null" }),
+    attempt: integer(),
+    step: integer(),
+    lastAt: moment().notNull().default(NOW),
+    firstAt: moment().notNull().default(NOW),
+    acknowledgedAt: moment(),
+    acknowledgedBy: text(),
+    resolvedAt: moment(),
+    /** Null when it resolved itself. */
+    resolvedBy: text(),
+  },
+  (table) => [
+    uniqueIndex("alerts_one_per_cause").on(table.kind, table.subject, table.cause).where(sql`state <> 'resolved'`),
+    index("alerts_by_time").on(table.lastAt),
+    index("alerts_by_run").on(table.runId),
+  ],
+);
+export type Alert = typeof alerts.$inferSelect;
+
+export const alertOccurrences = pgTable(
+  "alert_occurrences",
+  {
+    id: bigserial({ mode: "number" }).primaryKey(),
+    alertId: text()
+      .notNull()
+      .references(() => alerts.id, { onDelete: "cascade" }),
+    at: moment().notNull().default(NOW),
+    message: text().notNull(),
+    phoneId: text()
+      .notNull()
+      .references(() => phones.id),
+    virtual: boolean().notNull(),
+    runId: text().references(() => runs.id, { onDelete: "set null" }),
+    attempt: integer(),
+    step: integer(),
+  },
+  (table) => [
+    index("alert_occurrences_by_alert").on(table.alertId, table.id),
+    index("alert_occurrences_by_time").on(table.at),
+    index("alert_occurrences_by_run").on(table.runId),
+  ],
+);
+
+/** News that people have yet to be sent. Written with the alert, and deleted once delivery has taken it over. */
+export const alertNotices = pgTable("alert_notices", {
+  id: uuid().primaryKey().defaultRandom(),
+  position: bigserial({ mode: "number" }).notNull(),
+  alertId: text()
+    .notNull()
+    .references(() => alerts.id, { onDelete: "cascade" }),
+  change: text().$type<"opened" | "resolved">().notNull(),
+  at: moment().notNull().default(NOW),
+});

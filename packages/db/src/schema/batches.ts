@@ -1,0 +1,94 @@
+import type { Job, PhoneSelector, Variables } from "@truetap/protocol";
+import { sql } from "drizzle-orm";
+import { boolean, index, integer, json, jsonb, pgTable, primaryKey, text, uniqueIndex } from "drizzle-orm/pg-core";
+import { moment, NOW } from "./columns";
+
+/** A job itself, or the name of a saved one, which stands for its latest version. */
+export type JobChoice = { job: Job } | { saved: string };
+
+/** One phone, any one phone of a group, or every phone of a group in turn. */
+export type PhoneChoice = { id: string } | { any: PhoneSelector } | { each: PhoneSelector };
+
+/** Jobs x phones x variables x models x repeats. An empty list leaves that choice to the job. */
+export interface BatchPlan {
+  jobs: JobChoice[];
+  phones: PhoneChoice[];
+  vars: Variables[];
+  models: string[];
+  repeats: number;
+  priority: number;
+  app?: string;
+  queueTimeoutSeconds?: number;
+}
+
+/** The headings of a batch's grid. Each list has at least one entry. */
+export interface BatchAxes {
+  jobs: string[];
+  phones: string[];
+  vars: Variables[];
+  models: (string | null)[];
+  repeats: number;
+}
+
+/** A run's place in the grid: an index from 0 into each axis. */
+export interface BatchCell {
+  job: number;
+  phone: number;
+  vars: number;
+  model: number;
+  repeat: number;
+}
+
+export const schedules = pgTable("schedules", {
+  id: text().primaryKey(),
+  name: text().notNull(),
+  cron: text().notNull(),
+  timeZone: text().notNull(),
+  plan: json().$type<BatchPlan>().notNull(),
+  enabled: boolean().notNull(),
+  /** Null while it is disabled. */
+  nextAt: moment(),
+  ownerId: text().notNull(),
+  owner: text().notNull(),
+  createdAt: moment().notNull().default(NOW),
+});
+export type Schedule = typeof schedules.$inferSelect;
+
+export const batches = pgTable(
+  "batches",
+  {
+    id: text().primaryKey(),
+    name: text().notNull(),
+    axes: jsonb().$type<BatchAxes>().notNull(),
+    cells: integer().notNull(),
+    scheduleId: text().references(() => schedules.id, { onDelete: "set null" }),
+    queuedById: text().notNull(),
+    queuedBy: text().notNull(),
+    idempotencyKey: text(),
+    queuedAt: moment().notNull().default(NOW),
+    cancelledAt: moment(),
+  },
+  (table) => [
+    index("batches_by_time").on(table.queuedAt),
+    uniqueIndex("batches_queued_once")
+      .on(table.queuedById, table.idempotencyKey)
+      .where(sql`idempotency_key is not null`),
+  ],
+);
+export type Batch = typeof batches.$inferSelect;
+
+export const firings = pgTable(
+  "firings",
+  {
+    scheduleId: text()
+      .notNull()
+      .references(() => schedules.id, { onDelete: "cascade" }),
+    dueAt: moment().notNull(),
+    /** `missed`: no dashboard was running. `refused`: it could not be queued, and `message` says why. */
+    result: text().$type<"fired" | "missed" | "refused">().notNull(),
+    message: text(),
+    batchId: text().references(() => batches.id, { onDelete: "set null" }),
+  },
+  (table) => [primaryKey({ columns: [table.scheduleId, table.dueAt] })],
+);
+export type Firing = typeof firings.$inferSelect;

@@ -1,0 +1,38 @@
+import { bigserial, boolean, index, integer, pgTable, text } from "drizzle-orm/pg-core";
+import { moment, NOW } from "./columns";
+
+/** Neither interrupts a run. A paused phone can still be driven by hand; a draining one takes nothing at all. */
+export type Hold = "paused" | "draining";
+
+export const hosts = pgTable("hosts", {
+  id: text().primaryKey(),
+  name: text().notNull().unique(),
+  /** SHA-256 of the token. Null once revoked. */
+  tokenHash: text().unique(),
+  createdAt: moment().notNull().default(NOW),
+  revokedAt: moment(),
+  hold: text().$type<Hold>(),
+  online: boolean().notNull().default(false),
+  /** The one socket that speaks for this host. A newer one replaces it. */
+  connectionId: text(),
+  seenAt: moment(),
+  agentVersion: text(),
+  protocol: integer(),
+  actions: text().array().notNull().default([]),
+  models: text().array().notNull().default([]),
+});
+export type Host = typeof hosts.$inferSelect;
+
+/** Each time a host came online or went silent. The gaps in a timeline come from these. */
+export const hostContacts = pgTable(
+  "host_contacts",
+  {
+    id: bigserial({ mode: "number" }).primaryKey(),
+    hostId: text()
+      .notNull()
+      .references(() => hosts.id, { onDelete: "cascade" }),
+    at: moment().notNull().default(NOW),
+    online: boolean().notNull(),
+  },
+  (table) => [index("host_contacts_by_host").on(table.hostId, table.at)],
+);

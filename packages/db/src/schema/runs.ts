@@ -1,0 +1,208 @@
+import type { BuildRef, EventBody, Outcome, PhoneSelector, RunEvent, RunStatus, Variables } from "@truetap/protocol";
+import { sql } from "drizzle-orm";
+import {
+  bigint,
+  bigserial,
+  boolean,
+  check,
+  index,
+  integer,
+  jsonb,
+  pgTable,
+  primaryKey,
+  text,
+  uniqueIndex,
+} from "drizzle-orm/pg-core";
+import { type BatchCell, batches } from "./batches";
+import { moment, NOW } from "./columns";
+import { hosts } from "./hosts";
+import { frozenJobs } from "./jobs";
+import { phones } from "./phones";
+
+/** `remote` is a phone held by a person or an MCP client. */
+export type RunKind = "job" | "remote";
+
+/** Everything that a phone and its host must be for a run to go there. */
+export interface Needs {
+  kind: RunKind;
+  phoneId: string | null;
+  phone: PhoneSelector;
+  actions: string[];
+  model: string | null;
+}
+
+export const runs = pgTable(
+  "runs",
+  {
+    id: text().primaryKey(),
+    /** The order of queueing. History sorts and pages by it. */
+    position: bigserial({ mode: "number" }).notNull(),
+    kind: text().$type<RunKind>().notNull(),
+    jobName: text().notNull(),
+    /** Null for a remote run. */
+    jobHash: text().references(() => frozenJobs.hash),
+    /** The saved job that it came from, if any. */
+    jobId: text(),
+    jobVersion: integer(),
+    vars: jsonb().$type<Variables>().notNull().default({}),
+    model: text(),
+    /** The build that `clear_state` reinstalls. */
+    appId: text().$type<BuildRef["id"]>(),
+    idleSeconds: integer(),
+    retries: integer().notNull().default(0),
+    priority: integer().notNull().default(0),
+    needs: jsonb().$type<Needs>().notNull(),
+    /** Shared by one person's runs with equal needs, so placement reads the head of a lane and not the whole queue. */
+    lane: text().notNull(),
+    /** The one phone that it names, as `id:`, `udid:` or `name:` and a value. Empty when it names none. */
+    pin: text().notNull().default(""),
+    queuedById: text().notNull(),
+    queuedBy: text().notNull(),
+    idempotencyKey: text(),
+    batchId: text().references(() => batches.id, { onDelete: "set null" }),
+    cell: jsonb().$type<BatchCell>(),
+    /** The run that this one repeats. */
+    againOf: text(),
+    /** A later run has taken its cell in the batch. */
+    superseded: boolean().notNull().default(false),
+
+    status: text().$type<RunStatus>().notNull().default("queued"),
+    /** The live attempt, which may still be only an offer. */
+    attemptId: text(),
+    /** How many attempts have started. */
+    attempts: integer().notNull().default(0),
+    cancelledBy: text(),
+    phoneId: text().references(() => phones.id),
+    phoneName: text(),
+    virtual: boolean().notNull().default(false),
+    outcome: text().$type<Outcome>(),
+    cause: text(),
+    message: text(),
+    /** The codes of the last attempt's `flag` events. */
+    flags: text().array().notNull().default([]),
+    queuedAt: moment().notNull().default(NOW),
+    queueTimeoutSeconds: integer().notNull(),
+    expiresAt: moment().notNull(),
+    /** When its first attempt started. */
+    startedAt: moment(),
+    finishedAt: moment(),
+    durationMs: integer(),
+    turns: integer().notNull().default(0),
+    inputTokens: bigint({ mode: "number" }).notNull().default(0),
+    outputTokens: bigint({ mode: "number" }).notNull().default(0),
+  },
+  (table) => {
+    const waiting = sql`status = 'queued' and attempt_id is null`;
+    return [
+      uniqueIndex("runs_in_order").on(table.position),
+      index("runs_by_job").on(table.jobName, table.position),
+      index("runs_by_phone").on(table.phoneId, table.position),
+      index("runs_by_outcome").on(table.outcome, table.position),
+      index("runs_by_cause").on(table.cause, table.position).where(sql`cause is not null`),
+      index("runs_by_batch").on(table.batchId, table.position).where(sql`batch_id is not null`),
+      index("runs_by_person").on(table.queuedById, table.startedAt),
+      index("runs_by_finish").on(table.finishedAt).where(sql`finished_at is not null`),
+      index("runs_by_frozen_job").on(table.jobHash),
+      index("runs_unfinished").on(table.status, table.position).where(sql`status <> 'finished'`),
+      index("runs_waiting")
+        .on(table.pin, table.lane, table.priority.desc().nullsFirst(), table.position)
+        .where(waiting),
+      index("runs_expiring").on(table.expiresAt).where(waiting),
+      uniqueIndex("runs_queued_once")
+        .on(table.queuedById, table.idempotencyKey)
+        .where(sql`idempotency_key is not null`),
+      check("runs_outcome_when_finished", sql`(status = 'finished') = (outcome is not null)`),
+    ];
+  },
+);
+export type Run = typeof runs.$inferSelect;
+
+/** `lost`: the lease ended before the host's last event, which may still come. An offer that never starts is deleted. */
+export type AttemptState = "offered" | "started" | "lost" | "finished";
+
+export const LIVE = sql`state in ('offered', 'started')`;
+
+export const attempts = pgTable(
+  "attempts",
+  {
+    id: text().primaryKey(),
+    runId: text()
+      .notNull()
+      .references(() => runs.id, { onDelete: "cascade" }),
+    number: integer().notNull(),
+    phoneId: text()
+      .notNull()
+      .references(() => phones.id),
+    hostId: text()
+      .notNull()
+      .references(() => hosts.id),
+    state: text().$type<AttemptState>().notNull(),
+    leaseUntil: moment().notNull(),
+    /** Every event up to this one is stored. */
+    lastSeq: integer().notNull().default(0),
+    /** False only once its whole timeline is stored and holds no write. */
+    mayHaveWritten: boolean().notNull().default(true),
+    offeredAt: moment().notNull().default(NOW),
+    startedAt: moment(),
+    finishedAt: moment(),
+    outcome: text().$type<Outcome>(),
+    cause: text(),
+    message: text(),
+  },
+  (table) => [
+    uniqueIndex("attempts_of_run").on(table.runId, table.number),
+    uniqueIndex("attempts_one_live_per_phone").on(table.phoneId).where(LIVE),
+    uniqueIndex("attempts_one_live_per_run").on(table.runId).where(LIVE),
+    index("attempts_live_by_host").on(table.hostId).where(LIVE),
+  ],
+);
+export type Attempt = typeof attempts.$inferSelect;
+
+/** The timeline. Append-only. */
+export const events = pgTable(
+  "events",
+  {
+    attemptId: text()
+      .notNull()
+      .references(() => attempts.id, { onDelete: "cascade" }),
+    seq: integer().notNull(),
+    type: text().$type<EventBody["type"]>().notNull(),
+    /** The whole event, `seq` and `at` included. */
+    body: jsonb().$type<RunEvent>().notNull(),
+    storedAt: moment().notNull().default(NOW),
+  },
+  (table) => [primaryKey({ columns: [table.attemptId, table.seq] })],
+);
+
+/** Which attempts name which evidence, so that retention can tell what nothing needs any more. */
+export const attemptEvidence = pgTable(
+  "attempt_evidence",
+  {
+    attemptId: text()
+      .notNull()
+      .references(() => attempts.id, { onDelete: "cascade" }),
+    hash: text().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.attemptId, table.hash] }), index("attempt_evidence_by_hash").on(table.hash)],
+);
+
+/**
+ * Finished job runs, summed as they finish, so that a chart costs the same however long history grows.
+ * A `job` row covers an hour and is keyed by the job's name; a `phone` row covers a UTC day and is keyed by its id.
+ */
+export const runTotals = pgTable(
+  "run_totals",
+  {
+    scope: text().$type<"job" | "phone">().notNull(),
+    period: moment().notNull(),
+    key: text().notNull(),
+    virtual: boolean().notNull(),
+    outcome: text().$type<Outcome>().notNull(),
+    runs: integer().notNull(),
+    /** How many of them started. The two sums cover only those. */
+    started: integer().notNull(),
+    durationMs: bigint({ mode: "number" }).notNull(),
+    waitMs: bigint({ mode: "number" }).notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.scope, table.period, table.key, table.virtual, table.outcome] })],
+);
