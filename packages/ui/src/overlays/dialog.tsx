@@ -1,0 +1,114 @@
+"use client";
+
+import { clsx } from "clsx";
+import { X } from "lucide-react";
+import { Dialog as Radix } from "radix-ui";
+import { type ReactNode, type SubmitEvent, useState } from "react";
+import { Button } from "../controls/button";
+import { Notice } from "../states/notice";
+
+interface DialogProps {
+  title: string;
+  description?: ReactNode;
+  wide?: boolean;
+  onClose(): void;
+  children?: ReactNode;
+}
+
+/** Open for as long as it is rendered, so each opening starts with fresh state. */
+export function Dialog({ title, description, wide, onClose, children }: DialogProps): ReactNode {
+  const [opener] = useState(() => (typeof document === "undefined" ? null : document.activeElement));
+  return (
+    <Radix.Root open onOpenChange={onClose}>
+      <Radix.Portal>
+        <Radix.Overlay className="fixed inset-0 z-40 flex items-start justify-center overflow-y-auto bg-[rgb(0_0_0/0.45)] p-3 sm:pt-[10vh]">
+          <Radix.Content
+            {...(description ? {} : { "aria-describedby": undefined })}
+            onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
+            className={clsx(
+              "relative flex w-full min-w-0 flex-col gap-4 rounded-xl border bg-surface p-5 shadow-float outline-none",
+              wide ? "max-w-2xl" : "max-w-md",
+            )}
+          >
+            <div className="wrap-anywhere flex flex-col gap-1">
+              <Radix.Title className="pr-7 font-semibold text-[0.9375rem]">{title}</Radix.Title>
+              {description && <Radix.Description className="text-muted">{description}</Radix.Description>}
+            </div>
+            {children}
+            <Radix.Close
+              aria-label="Close"
+              className="absolute top-4 right-4 rounded-md p-1 text-muted hover:bg-subtle hover:text-ink"
+            >
+              <X aria-hidden size={16} />
+            </Radix.Close>
+          </Radix.Content>
+        </Radix.Overlay>
+      </Radix.Portal>
+    </Radix.Root>
+  );
+}
+
+export function DialogActions({ children }: { children: ReactNode }): ReactNode {
+  return <div className="flex flex-wrap justify-end gap-2 pt-1">{children}</div>;
+}
+
+interface FormDialogProps extends DialogProps {
+  /** The submit button's word. */
+  action: string;
+  danger?: boolean;
+  disabled?: boolean;
+  /** The dialog closes when this resolves. When it rejects, the reason shows and what was typed stays. */
+  onSubmit(form: FormData): Promise<unknown>;
+}
+
+/** A form, or with no fields a confirmation. */
+export function FormDialog({ action, danger, disabled, onSubmit, children, ...dialog }: FormDialogProps): ReactNode {
+  const form = useSubmit(async (data) => {
+    await onSubmit(data);
+    dialog.onClose();
+  });
+  return (
+    <Dialog {...dialog}>
+      <form onSubmit={form.submit} className="flex flex-col gap-4">
+        {children}
+        {form.error && <Notice tone="red">{form.error}</Notice>}
+        <DialogActions>
+          <Button onClick={dialog.onClose}>Cancel</Button>
+          <Button type="submit" variant={danger ? "danger" : "primary"} busy={form.busy} disabled={disabled}>
+            {action}
+          </Button>
+        </DialogActions>
+      </form>
+    </Dialog>
+  );
+}
+
+interface Submission {
+  submit(event: SubmitEvent<HTMLFormElement>): Promise<void>;
+  busy: boolean;
+  error: string | null;
+}
+
+export function useSubmit(send: (form: FormData) => Promise<unknown>): Submission {
+  const [busy, setBusy] = useState(false);
+  const [error, setError] = useState<string | null>(null);
+  async function submit(event: SubmitEvent<HTMLFormElement>): Promise<void> {
+    event.preventDefault();
+    // React bubbles events through portals, so a dialog opened from a form would submit both.
+    event.stopPropagation();
+    setBusy(true);
+    setError(null);
+    try {
+      await send(new FormData(event.currentTarget));
+    } catch (failure) {
+      setError(failure instanceof Error ? failure.message : String(failure));
+    } finally {
+      setBusy(false);
+    }
+  }
+  return { submit, busy, error };
+}
+
+export function formText(form: FormData, name: string): string {
+  return String(form.get(name) ?? "");
+}

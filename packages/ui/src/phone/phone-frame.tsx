@@ -1,0 +1,85 @@
+import type { Point, Rect, Size } from "@truetap/protocol";
+import { clsx } from "clsx";
+import type { ReactNode } from "react";
+
+const TYPICAL_SCREEN: Size = { width: 402, height: 874 };
+
+interface PhoneFrameProps {
+  /** The screen's size in points. It sets the frame's shape. */
+  size?: Size | null;
+  src?: string | null;
+  alt: string;
+  /** Why there is no picture. */
+  missing?: ReactNode;
+  /** Sets the width. */
+  className?: string;
+  /** Drawn over the screen. */
+  children?: ReactNode;
+}
+
+/** A screenshot in its true colours, inside a neutral frame. */
+export function PhoneFrame({ size, src, alt, missing, className, children }: PhoneFrameProps): ReactNode {
+  const { width, height } = size ?? TYPICAL_SCREEN;
+  return (
+    <div className={clsx("@container", className)}>
+      <div className="rounded-[11cqw] bg-bezel p-[2cqw]">
+        <div
+          className="relative overflow-hidden rounded-[9cqw] bg-subtle"
+          style={{ aspectRatio: `${width} / ${height}` }}
+        >
+          {src ? (
+            // biome-ignore lint/performance/noImgElement: evidence is shown as stored, never resampled
+            <img
+              src={src}
+              alt={alt}
+              draggable={false}
+              className="absolute inset-0 size-full select-none object-contain"
+            />
+          ) : (
+            <div className="absolute inset-0 flex flex-col items-center justify-center gap-1.5 p-2 text-center text-muted text-xs">
+              {missing}
+            </div>
+          )}
+          {children}
+        </div>
+      </div>
+    </div>
+  );
+}
+
+// Marks lie on a screenshot, which has no theme, so their colours are fixed and edged in white.
+const MARK_COLOURS = { blue: "#0a66ff", orange: "#f26a0f", green: "#12a150", red: "#e5202e" };
+
+interface MarkProps {
+  size: Size;
+  tone?: keyof typeof MARK_COLOURS;
+}
+
+function percent(part: number, whole: number): string {
+  return `${(100 * part) / whole}%`;
+}
+
+export function ScreenBox({ rect, size, tone = "blue" }: MarkProps & { rect: Rect }): ReactNode {
+  return (
+    <div
+      className="pointer-events-none absolute rounded-xs border-2 shadow-[0_0_0_1px_rgb(255_255_255/0.7)]"
+      style={{
+        left: percent(rect.x, size.width),
+        top: percent(rect.y, size.height),
+        width: percent(rect.width, size.width),
+        height: percent(rect.height, size.height),
+        borderColor: MARK_COLOURS[tone],
+        background: `${MARK_COLOURS[tone]}1a`,
+      }}
+    />
+  );
+}
+
+export function ScreenPoint({ point, size, tone = "red" }: MarkProps & { point: Point }): ReactNode {
+  return (
+    <div
+      className="pointer-events-none absolute size-3 -translate-1/2 rounded-full shadow-[0_0_0_2px_#fff,0_1px_5px_2px_rgb(0_0_0/0.4)]"
+      style={{ left: percent(point.x, size.width), top: percent(point.y, size.height), background: MARK_COLOURS[tone] }}
+    />
+  );
+}
