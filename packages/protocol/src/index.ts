@@ -1,5 +1,6 @@
 export * from "./api";
 export * from "./clock";
 export * from "./job";
+export * from "./read";
 export * from "./run";
 export * from "./wire";

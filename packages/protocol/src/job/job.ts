@@ -18,7 +18,8 @@ export const PhoneSelector = z.strictObject({
 });
 export type PhoneSelector = z.infer<typeof PhoneSelector>;
 
-export const Variables = z.record(z.string().regex(/^[A-Za-z_][A-Za-z0-9_]*$/), z.string());
+export const VARIABLE_NAME = /^[A-Za-z_][A-Za-z0-9_]*$/;
+export const Variables = z.record(z.string().regex(VARIABLE_NAME), z.string());
 export type Variables = z.infer<typeof Variables>;
 
 /** A job as it runs: self-contained, with every short form spelled out. It is itself a valid job file. */

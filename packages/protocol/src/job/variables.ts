@@ -12,6 +12,13 @@ export function fillText(text: string, values: Variables): string {
   });
 }
 
+/** Replaces the references that `valueFor` knows, and leaves the rest, escapes too, for `fillText`. */
+export function replaceReferences(text: string, valueFor: (name: string) => string | undefined): string {
+  return text.replace(REFERENCE, (whole, escaped: string, name: string) =>
+    escaped ? whole : (valueFor(name) ?? whole),
+  );
+}
+
 /** Text that `fillText` gives back unchanged. */
 export function literalText(text: string): string {
   return text.replace(REFERENCE, (whole) => `$${whole}`);

@@ -1,0 +1,6 @@
+export type { ReadFile } from "./includes";
+export { JOB_LIMITS } from "./limits";
+export { formatProblem, type Problem } from "./problem";
+export { parseStep, type ReadOptions, type ReadResult, readJob } from "./read-job";
+export { printJob } from "./truetap/print";
+export { jobJsonSchema } from "./truetap/schema";

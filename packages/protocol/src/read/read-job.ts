@@ -1,0 +1,82 @@
+import { Job, PHASES, Step } from "../job";
+import { readDocuments } from "./formats";
+import { normalizePath, type ReadFile, resolveIncludes } from "./includes";
+import { formatProblem, type Problem, Refusal } from "./problem";
+import { type Draft, type DraftJob, Reading, type Scope } from "./reading";
+import { checkRules } from "./rules";
+import { readTrees } from "./tree";
+import { readStep } from "./truetap/steps";
+
+export interface ReadOptions {
+  /** Names a job that has no name, and is where the paths of includes start from. */
+  file?: string;
+  /** Without it, includes are refused. */
+  readFile?: ReadFile;
+}
+
+export interface ReadResult {
+  /** Null when there are problems. */
+  job: Job | null;
+  problems: Problem[];
+  warnings: Problem[];
+}
+
+const START = { line: 1, column: 1 };
+
+function rootScope(file: string): Scope {
+  return { reading: new Reading(), files: [normalizePath(file)], bound: new Map(), depth: 0 };
+}
+
+/** A group is left empty when all that it held was for another platform. */
+function spell(drafts: readonly Draft[]): unknown[] {
+  return drafts.flatMap(({ action, args, children }): unknown[] => {
+    if (!("steps" in args)) return [{ [action]: args }];
+    const steps = spell(children);
+    return steps.length > 0 ? [{ [action]: { ...args, steps } }] : [];
+  });
+}
+
+function assemble(draft: DraftJob, reading: Reading, file: string): Job {
+  const fileName = file.slice(file.lastIndexOf("/") + 1).replace(/\.(ya?ml|json)$/i, "");
+  const parsed = Job.safeParse({
+    ...draft.header,
+    name: draft.header.name ?? (fileName.trim().slice(0, 200) || "Untitled job"),
+    vars: Object.fromEntries([...reading.vars].map(([name, { value }]) => [name, value])),
+    ...Object.fromEntries(PHASES.map((phase) => [phase, spell(draft[phase])])),
+  });
+  if (parsed.success) return parsed.data;
+  const [issue] = parsed.error.issues;
+  throw new Refusal(draft.at, `the job cannot take this ${issue?.path.join(".")}. ${issue?.message}.`);
+}
+
+/** Reads a Truetap job, a Maestro flow or a phoneshell task. Bad input gives problems, never an exception. */
+export async function readJob(
+  source: string | Uint8Array,
+  { file = "", readFile }: ReadOptions = {},
+): Promise<ReadResult> {
+  const scope = rootScope(file || "job");
+  const { reading } = scope;
+  const { problems, warnings } = reading;
+  try {
+    const draft = readDocuments(readTrees(source, START), scope, START);
+    await resolveIncludes(draft, reading, readFile);
+    if (problems.length === 0) checkRules(draft, reading);
+    if (problems.length === 0) return { job: assemble(draft, reading, file), problems, warnings };
+    problems.sort((a, b) => (a.file ?? "").localeCompare(b.file ?? "") || a.line - b.line || a.column - b.column);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    problems.push({ ...error.at, message: error.message });
+  }
+  return { job: null, problems, warnings };
+}
+
+/** One step in any of its forms, as YAML (`"tap: Start"`) or as a value (`{ tap: "Start" }`). Throws when it is bad. */
+export function parseStep(step: string | object): Step {
+  const scope = rootScope("step");
+  const { reading } = scope;
+  const [node] = readTrees(typeof step === "string" ? step : JSON.stringify(step), START);
+  const draft = node && reading.attempt(() => readStep(node, scope));
+  for (const { at } of reading.includes) reading.refuse(at, "a single step cannot include a file.");
+  if (draft && reading.problems.length === 0) return Step.parse(spell([draft])[0]);
+  throw new Error(reading.problems.map((problem) => formatProblem(problem)).join("\n") || "The step is empty.");
+}

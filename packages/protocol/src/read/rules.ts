@@ -1,0 +1,47 @@
+import { PHASES } from "../job/job";
+import type { Draft, DraftJob, Reading } from "./reading";
+
+function flatten(drafts: readonly Draft[]): Draft[] {
+  return drafts.flatMap((draft) => [draft, ...flatten(draft.children)]);
+}
+
+function isLook({ action }: Draft): boolean {
+  return action === "expect" || action === "expect_gone";
+}
+
+/** Whether the step always runs and can fail the run. */
+function decides(draft: Draft): boolean {
+  if (draft.args.optional || draft.args.when || (draft.action === "repeat" && draft.args.while)) return false;
+  return isLook(draft) || draft.action === "scroll_to" || draft.children.some(decides);
+}
+
+function checkChecks(checks: readonly Draft[], reading: Reading): void {
+  let scrolled = false;
+  for (const check of flatten(checks)) {
+    if (check.action === "scroll_to") scrolled = true;
+    else if (isLook(check) && scrolled)
+      reading.refuse(check.at, `checks look first and scroll afterwards. Move this ${check.action} above scroll_to.`);
+    else if (!isLook(check) && !["group", "repeat", "wait", "settle", "screenshot"].includes(check.action))
+      reading.refuse(
+        check.at,
+        `${check.action} would move the phone, and checks only look: use expect, expect_gone or scroll_to. Move it to steps.`,
+      );
+  }
+}
+
+/** The rules that span a whole job, whatever its format. */
+export function checkRules(job: DraftJob, reading: Reading): void {
+  if (job.steps.length === 0) reading.refuse(job.at, 'a job needs "steps", with at least one. Example: steps: [home]');
+  checkChecks(job.checks, reading);
+
+  const all = PHASES.flatMap((phase) => flatten(job[phase]));
+  const agent = all.find(({ action }) => action === "agent");
+  if (agent && !job.checks.some(decides))
+    reading.refuse(
+      agent.at,
+      "only checks decide whether an agent step succeeded, and this job has none that must hold. Example: checks: [{ expect: Pause }]",
+    );
+  const answer = all.find(({ args }) => "answer_contains" in args);
+  if (answer && !agent)
+    reading.refuse(answer.at, "answer_contains reads a model's answer. Add an agent step, or remove it.");
+}

@@ -1,0 +1,102 @@
+import { z } from "zod";
+import { Condition, Position, Target, targetShape, When } from "../../job";
+import { type Place, Refusal } from "../problem";
+import type { Scope } from "../reading";
+import { type Entry, isBlank, isNull } from "../tree";
+import {
+  checkPattern,
+  type Fields,
+  readAnyText,
+  readChoice,
+  readFields,
+  readFlag,
+  readNumber,
+  readPosition,
+  readText,
+  readTexts,
+} from "../values";
+
+export type Shape = Record<string, z.core.$ZodType>;
+export type Values = Record<string, unknown>;
+
+export function unwrap(schema: z.core.$ZodType): z.core.$ZodType {
+  const wraps = schema instanceof z.ZodOptional || schema instanceof z.ZodDefault || schema instanceof z.ZodLazy;
+  return wraps ? unwrap(schema.unwrap()) : schema;
+}
+
+/** The entry with its short form spelled out: `tap: Start` as `tap: { text: Start }`. */
+export function spellOut(entry: Entry, short: string | undefined): Entry {
+  const { value } = entry;
+  if (value.kind === "map" || isBlank(value) || !short) return entry;
+  return { ...entry, value: { kind: "map", at: value.at, entries: [{ key: short, at: value.at, value }] } };
+}
+
+/** Refuses a target or a condition that could match anything, or whose keys contradict each other. */
+export function checkTarget(values: Values, name: string, at: Place, isCondition: boolean): void {
+  const keys = Object.keys(isCondition ? Condition.shape : targetShape).filter((key) => values[key] !== undefined);
+  const problem = (message: string): Refusal => new Refusal(at, `${name} ${message}`);
+  if (keys.every((key) => key === "index" || key === "match"))
+    throw problem(
+      isCondition
+        ? "has nothing to expect. Give it a text, id, pattern or app."
+        : "has no target. Give it a text, id, pattern or point.",
+    );
+  if (values.point && isCondition) throw problem("cannot look for a point. Give it a text, id or pattern.");
+  if (values.point && keys.length > 1) throw problem("has both a point and an element. Keep one.");
+  if (values.match && !values.text) throw problem('has "match" but no text for it to apply to. Add "text".');
+  if (values.app_state && !values.app) throw problem('has "app_state" but no app. Add "app".');
+}
+
+function readTarget(entry: Entry, scope: Scope, isCondition: boolean): Values {
+  const known = scope.reading.problems.length;
+  const values = readShape(spellOut(entry, "text"), scope, isCondition ? Condition.shape : targetShape);
+  if (scope.reading.problems.length === known) checkTarget(values, entry.key, entry.at, isCondition);
+  return values;
+}
+
+function readWhen(entry: Entry, scope: Scope): Values {
+  const values = readShape(entry, scope, When.shape);
+  if (values.visible || values.not_visible) return values;
+  throw new Refusal(
+    entry.at,
+    `${entry.key} needs "visible" or "not_visible". Example: ${entry.key}: { visible: Skip }`,
+  );
+}
+
+function readString(entry: Entry, scope: Scope, schema: z.ZodString): string {
+  const text = schema.minLength ? readText(entry, scope) : readAnyText(entry, scope);
+  if (schema.maxLength && text.length > schema.maxLength)
+    throw new Refusal(entry.value.at, `${entry.key} is over the limit of ${schema.maxLength} characters. Shorten it.`);
+  return entry.key.endsWith("pattern") ? checkPattern(text, entry.value.at) : text;
+}
+
+/** Reads a value as its schema wants it, which is how `007` stays a text and `5` becomes a number. */
+function readValue(entry: Entry, scope: Scope, schema: z.core.$ZodType): unknown {
+  if (schema === Target || schema === Condition) return readTarget(entry, scope, schema === Condition);
+  if (schema === When) return readWhen(entry, scope);
+  if (schema === Position) return readPosition(entry, scope);
+  if (schema instanceof z.ZodString) return readString(entry, scope, schema);
+  if (schema instanceof z.ZodNumber) return readNumber(entry, scope, schema);
+  if (schema instanceof z.ZodBoolean) return readFlag(entry, scope);
+  if (schema instanceof z.ZodArray) return readTexts(entry, scope);
+  if (schema instanceof z.ZodObject) return readShape(entry, scope, schema.shape);
+  const choices = schema instanceof z.ZodEnum ? schema.options.map(String) : [];
+  if (choices.includes("on")) return readFlag(entry, scope, "on or off") ? "on" : "off";
+  return readChoice(entry, scope, choices);
+}
+
+/** The values of those fields that the shape has. */
+export function readValues(fields: Fields<string>, scope: Scope, shape: Shape): Values {
+  const values: Values = {};
+  for (const [key, field] of Object.entries(fields)) {
+    const schema = shape[key] && unwrap(shape[key]);
+    if (!field || !schema) continue;
+    const isLeftOut = isNull(field.value) && (schema instanceof z.ZodNumber || schema instanceof z.ZodArray);
+    if (!isLeftOut) values[key] = scope.reading.attempt(() => readValue(field, scope, schema));
+  }
+  return values;
+}
+
+function readShape(entry: Entry, scope: Scope, shape: Shape): Values {
+  return readValues(readFields(entry, scope, Object.keys(shape)), scope, shape);
+}
