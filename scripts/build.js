@@ -19,7 +19,7 @@ const isInstalled =
   modifiedAt("node_modules/.package-lock.json") >= modifiedAt("package-lock.json");
 
 // As `prepare`, this runs inside npm's own install.
-if (process.env.npm_lifecycle_event !== "prepare" && !isInstalled) {
+if (!process.argv.includes("--no-install") && !isInstalled) {
   console.error("Installing dependencies");
   run("npm", "install", "--include=dev", "--no-save", "--ignore-scripts", "--no-audit", "--no-fund");
 }
