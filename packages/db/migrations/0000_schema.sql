@@ -74,6 +74,51 @@ CREATE TABLE "schedules" (
 	"created_at" timestamp (3) with time zone DEFAULT truetap_now() NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "deliveries" (
+	"id" bigserial PRIMARY KEY NOT NULL,
+	"destination_id" text NOT NULL,
+	"at" timestamp (3) with time zone DEFAULT truetap_now() NOT NULL,
+	"event" text NOT NULL,
+	"alert_id" text,
+	"attempt" integer NOT NULL,
+	"ok" boolean NOT NULL,
+	"status" integer,
+	"message" text NOT NULL,
+	"duration_ms" integer NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "destinations" (
+	"id" text PRIMARY KEY NOT NULL,
+	"name" text NOT NULL,
+	"kind" text NOT NULL,
+	"address" text NOT NULL,
+	"sealed_url" text NOT NULL,
+	"sealed_signing_secret" text,
+	"alert_kinds" text[] NOT NULL,
+	"enabled" boolean DEFAULT true NOT NULL,
+	"created_at" timestamp (3) with time zone DEFAULT truetap_now() NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "builds" (
+	"id" text PRIMARY KEY NOT NULL,
+	"name" text NOT NULL,
+	"app_name" text NOT NULL,
+	"bundle_id" text NOT NULL,
+	"version" text NOT NULL,
+	"sha256" text NOT NULL,
+	"bytes" bigint NOT NULL,
+	"uploaded_by" text NOT NULL,
+	"uploaded_at" timestamp (3) with time zone DEFAULT truetap_now() NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "evidence" (
+	"hash" text PRIMARY KEY NOT NULL,
+	"content_type" text NOT NULL,
+	"bytes" integer NOT NULL,
+	"stored_at" timestamp (3) with time zone DEFAULT truetap_now() NOT NULL,
+	"expired_at" timestamp (3) with time zone
+);
+--> statement-breakpoint
 CREATE TABLE "host_contacts" (
 	"id" bigserial PRIMARY KEY NOT NULL,
 	"host_id" text NOT NULL,
@@ -256,6 +301,104 @@ CREATE TABLE "runs" (
 	CONSTRAINT "runs_outcome_when_finished" CHECK ((status = 'finished') = (outcome is not null))
 );
 --> statement-breakpoint
+CREATE TABLE "secrets" (
+	"name" text PRIMARY KEY NOT NULL,
+	"sealed" text NOT NULL,
+	"updated_by" text NOT NULL,
+	"updated_at" timestamp (3) with time zone DEFAULT truetap_now() NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "settings" (
+	"key" text PRIMARY KEY NOT NULL,
+	"value" jsonb NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "accounts" (
+	"id" text PRIMARY KEY NOT NULL,
+	"user_id" text NOT NULL,
+	"account_id" text NOT NULL,
+	"provider_id" text NOT NULL,
+	"password" text,
+	"access_token" text,
+	"refresh_token" text,
+	"id_token" text,
+	"access_token_expires_at" timestamp (3) with time zone,
+	"refresh_token_expires_at" timestamp (3) with time zone,
+	"scope" text,
+	"created_at" timestamp (3) with time zone DEFAULT truetap_now() NOT NULL,
+	"updated_at" timestamp (3) with time zone DEFAULT truetap_now() NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "api_tokens" (
+	"id" text PRIMARY KEY NOT NULL,
+	"user_id" text NOT NULL,
+	"name" text NOT NULL,
+	"token_hash" text NOT NULL,
+	"hint" text NOT NULL,
+	"created_at" timestamp (3) with time zone DEFAULT truetap_now() NOT NULL,
+	"last_used_at" timestamp (3) with time zone,
+	"expires_at" timestamp (3) with time zone,
+	CONSTRAINT "api_tokens_tokenHash_unique" UNIQUE("token_hash")
+);
+--> statement-breakpoint
+CREATE TABLE "audit_log" (
+	"id" bigserial PRIMARY KEY NOT NULL,
+	"at" timestamp (3) with time zone DEFAULT truetap_now() NOT NULL,
+	"actor_id" text,
+	"actor" text NOT NULL,
+	"action" text NOT NULL,
+	"subject" text NOT NULL,
+	"detail" jsonb NOT NULL,
+	"address" text
+);
+--> statement-breakpoint
+CREATE TABLE "links" (
+	"id" text PRIMARY KEY NOT NULL,
+	"token_hash" text NOT NULL,
+	"purpose" text NOT NULL,
+	"role" text NOT NULL,
+	"email" text,
+	"user_id" text,
+	"created_by_id" text,
+	"created_by" text NOT NULL,
+	"expires_at" timestamp (3) with time zone NOT NULL,
+	CONSTRAINT "links_tokenHash_unique" UNIQUE("token_hash")
+);
+--> statement-breakpoint
+CREATE TABLE "sessions" (
+	"id" text PRIMARY KEY NOT NULL,
+	"user_id" text NOT NULL,
+	"token" text NOT NULL,
+	"expires_at" timestamp (3) with time zone NOT NULL,
+	"ip_address" text,
+	"user_agent" text,
+	"created_at" timestamp (3) with time zone DEFAULT truetap_now() NOT NULL,
+	"updated_at" timestamp (3) with time zone DEFAULT truetap_now() NOT NULL,
+	CONSTRAINT "sessions_token_unique" UNIQUE("token")
+);
+--> statement-breakpoint
+CREATE TABLE "users" (
+	"id" text PRIMARY KEY NOT NULL,
+	"name" text NOT NULL,
+	"email" text NOT NULL,
+	"email_verified" boolean DEFAULT false NOT NULL,
+	"image" text,
+	"role" text NOT NULL,
+	"created_at" timestamp (3) with time zone DEFAULT truetap_now() NOT NULL,
+	"updated_at" timestamp (3) with time zone DEFAULT truetap_now() NOT NULL,
+	"last_seen_at" timestamp (3) with time zone,
+	CONSTRAINT "users_email_unique" UNIQUE("email")
+);
+--> statement-breakpoint
+CREATE TABLE "verifications" (
+	"id" text PRIMARY KEY NOT NULL,
+	"identifier" text NOT NULL,
+	"value" text NOT NULL,
+	"expires_at" timestamp (3) with time zone NOT NULL,
+	"created_at" timestamp (3) with time zone DEFAULT truetap_now() NOT NULL,
+	"updated_at" timestamp (3) with time zone DEFAULT truetap_now() NOT NULL
+);
+--> statement-breakpoint
 ALTER TABLE "alert_notices" ADD CONSTRAINT "alert_notices_alert_id_alerts_id_fk" FOREIGN KEY ("alert_id") REFERENCES "public"."alerts"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "alert_occurrences" ADD CONSTRAINT "alert_occurrences_alert_id_alerts_id_fk" FOREIGN KEY ("alert_id") REFERENCES "public"."alerts"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "alert_occurrences" ADD CONSTRAINT "alert_occurrences_phone_id_phones_id_fk" FOREIGN KEY ("phone_id") REFERENCES "public"."phones"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
@@ -265,6 +408,7 @@ ALTER TABLE "alerts" ADD CONSTRAINT "alerts_run_id_runs_id_fk" FOREIGN KEY ("run
 ALTER TABLE "batches" ADD CONSTRAINT "batches_schedule_id_schedules_id_fk" FOREIGN KEY ("schedule_id") REFERENCES "public"."schedules"("id") ON DELETE set null ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "firings" ADD CONSTRAINT "firings_schedule_id_schedules_id_fk" FOREIGN KEY ("schedule_id") REFERENCES "public"."schedules"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "firings" ADD CONSTRAINT "firings_batch_id_batches_id_fk" FOREIGN KEY ("batch_id") REFERENCES "public"."batches"("id") ON DELETE set null ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "deliveries" ADD CONSTRAINT "deliveries_destination_id_destinations_id_fk" FOREIGN KEY ("destination_id") REFERENCES "public"."destinations"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "host_contacts" ADD CONSTRAINT "host_contacts_host_id_hosts_id_fk" FOREIGN KEY ("host_id") REFERENCES "public"."hosts"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "job_versions" ADD CONSTRAINT "job_versions_job_id_jobs_id_fk" FOREIGN KEY ("job_id") REFERENCES "public"."jobs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "phones" ADD CONSTRAINT "phones_host_id_hosts_id_fk" FOREIGN KEY ("host_id") REFERENCES "public"."hosts"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
@@ -277,6 +421,10 @@ ALTER TABLE "events" ADD CONSTRAINT "events_attempt_id_attempts_id_fk" FOREIGN K
 ALTER TABLE "runs" ADD CONSTRAINT "runs_job_hash_frozen_jobs_hash_fk" FOREIGN KEY ("job_hash") REFERENCES "public"."frozen_jobs"("hash") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "runs" ADD CONSTRAINT "runs_batch_id_batches_id_fk" FOREIGN KEY ("batch_id") REFERENCES "public"."batches"("id") ON DELETE set null ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "runs" ADD CONSTRAINT "runs_phone_id_phones_id_fk" FOREIGN KEY ("phone_id") REFERENCES "public"."phones"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "accounts" ADD CONSTRAINT "accounts_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "api_tokens" ADD CONSTRAINT "api_tokens_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "links" ADD CONSTRAINT "links_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "sessions" ADD CONSTRAINT "sessions_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "alert_occurrences_by_alert" ON "alert_occurrences" USING btree ("alert_id","id");--> statement-breakpoint
 CREATE INDEX "alert_occurrences_by_time" ON "alert_occurrences" USING btree ("at");--> statement-breakpoint
 CREATE INDEX "alert_occurrences_by_run" ON "alert_occurrences" USING btree ("run_id");--> statement-breakpoint
@@ -285,6 +433,8 @@ CREATE INDEX "alerts_by_time" ON "alerts" USING btree ("last_at");--> statement-
 CREATE INDEX "alerts_by_run" ON "alerts" USING btree ("run_id");--> statement-breakpoint
 CREATE INDEX "batches_by_time" ON "batches" USING btree ("queued_at");--> statement-breakpoint
 CREATE UNIQUE INDEX "batches_queued_once" ON "batches" USING btree ("queued_by_id","idempotency_key") WHERE idempotency_key is not null;--> statement-breakpoint
+CREATE INDEX "deliveries_by_destination" ON "deliveries" USING btree ("destination_id","id");--> statement-breakpoint
+CREATE INDEX "evidence_kept_by_age" ON "evidence" USING btree ("stored_at") WHERE expired_at is null;--> statement-breakpoint
 CREATE INDEX "host_contacts_by_host" ON "host_contacts" USING btree ("host_id","at");--> statement-breakpoint
 CREATE INDEX "phones_by_host" ON "phones" USING btree ("host_id");--> statement-breakpoint
 CREATE INDEX "phones_commanded" ON "phones" USING btree ("host_id") WHERE command is not null;--> statement-breakpoint
@@ -307,4 +457,7 @@ CREATE INDEX "runs_by_frozen_job" ON "runs" USING btree ("job_hash");--> stateme
 CREATE INDEX "runs_unfinished" ON "runs" USING btree ("status","position") WHERE status <> 'finished';--> statement-breakpoint
 CREATE INDEX "runs_waiting" ON "runs" USING btree ("pin","lane","priority" DESC NULLS FIRST,"position") WHERE status = 'queued' and attempt_id is null;--> statement-breakpoint
 CREATE INDEX "runs_expiring" ON "runs" USING btree ("expires_at") WHERE status = 'queued' and attempt_id is null;--> statement-breakpoint
-CREATE UNIQUE INDEX "runs_queued_once" ON "runs" USING btree ("queued_by_id","idempotency_key") WHERE idempotency_key is not null;
+CREATE UNIQUE INDEX "runs_queued_once" ON "runs" USING btree ("queued_by_id","idempotency_key") WHERE idempotency_key is not null;--> statement-breakpoint
+CREATE INDEX "accounts_by_user" ON "accounts" USING btree ("user_id");--> statement-breakpoint
+CREATE INDEX "api_tokens_by_user" ON "api_tokens" USING btree ("user_id");--> statement-breakpoint
+CREATE INDEX "sessions_by_user" ON "sessions" USING btree ("user_id");

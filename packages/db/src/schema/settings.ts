@@ -1,0 +1,15 @@
+import { jsonb, pgTable, text } from "drizzle-orm/pg-core";
+import { moment, NOW } from "./columns";
+
+export const settings = pgTable("settings", {
+  key: text().primaryKey(),
+  value: jsonb().$type<Record<string, unknown>>().notNull(),
+});
+
+export const secrets = pgTable("secrets", {
+  name: text().primaryKey(),
+  /** Encrypted with a key that is outside the database and its backups. */
+  sealed: text().notNull(),
+  updatedBy: text().notNull(),
+  updatedAt: moment().notNull().default(NOW),
+});
