@@ -1,0 +1,100 @@
+import { checkRig, type Finding, type Phone, probeInput, readVitals } from "@truetap/device";
+import type { Clock } from "@truetap/protocol";
+import type { Fault, Keeper } from "./keeper";
+import type { RigStatus } from "./status";
+import { nthWait, type Timing } from "./timing";
+
+const NEVER = Number.NEGATIVE_INFINITY;
+
+const WRITE_PENDING: Fault = {
+  cause: "runner_hung",
+  message: "A write timed out and may still land, so nothing more is sent.",
+  remedy: "Restart WebDriverAgent if it does not catch up.",
+  person: false,
+};
+
+const FOREIGN_RUNNER: Fault = {
+  cause: "foreign_runner",
+  message: "The runner that answers is not the one that this host launched.",
+  remedy: "Stop the other tool that starts WebDriverAgent on this phone, such as Appium or Xcode.",
+  person: false,
+};
+
+function faultOf(finding: Finding, otherwise: string): Fault | null {
+  if (finding.ok) return null;
+  return { cause: finding.cause ?? otherwise, message: finding.message, remedy: finding.remedy ?? "", person: false };
+}
+
+/** Takes a rig's readings, notes them as facts, and remembers how old the proof of input is. */
+export class Examiner {
+  private provenAt = NEVER;
+  private vitalsAt = NEVER;
+  private failed: { fault: Fault; at: number; times: number } | null = null;
+
+  constructor(
+    private readonly status: RigStatus,
+    private readonly keeper: Keeper | null,
+    private readonly clock: Clock,
+    private readonly timing: Timing,
+  ) {}
+
+  /** What the last probe found, until it is time for another. */
+  get standingInputFault(): Fault | null {
+    if (!this.failed) return null;
+    const { fault, at, times } = this.failed;
+    return this.clock.monotonic() - at < nthWait(this.timing.reprobeAfterMs, times - 1) ? fault : null;
+  }
+
+  get proofAgeMs(): number {
+    // By wall time, since a proof also ages while the Mac sleeps. A clock set back makes it stale too.
+    const ageMs = this.clock.now() - this.provenAt;
+    return ageMs < 0 ? Number.POSITIVE_INFINITY : ageMs;
+  }
+
+  doubtInput(): void {
+    this.provenAt = NEVER;
+    this.failed = null;
+  }
+
+  /** Reads only. */
+  async check(phone: Phone): Promise<{ runner: Fault | null; lock: Fault | null }> {
+    if (!(await phone.quiet())) return this.runnerDown(WRITE_PENDING);
+    const { runner, lock } = await checkRig(phone);
+    const fault = faultOf(runner, "runner_unreachable") ?? (await this.identify(phone));
+    if (fault) return this.runnerDown(fault);
+    this.status.note("runner", true, runner.message);
+    this.status.note("lock", lock.ok, lock.message);
+    if (!lock.ok) this.doubtInput();
+    return { runner: null, lock: faultOf(lock, "lock_unreadable") };
+  }
+
+  runnerDown(fault: Fault): { runner: Fault; lock: null } {
+    this.status.note("runner", false, fault.message);
+    this.status.forget("lock", "input");
+    this.doubtInput();
+    return { runner: fault, lock: null };
+  }
+
+  async probe(phone: Phone): Promise<Fault | null> {
+    const finding = await probeInput(phone);
+    const fault = faultOf(finding, "input_unproven");
+    this.status.note("input", finding.ok, finding.message);
+    this.provenAt = fault ? NEVER : this.clock.now();
+    this.failed = fault && { fault, at: this.clock.monotonic(), times: (this.failed?.times ?? 0) + 1 };
+    return fault;
+  }
+
+  async readVitalsIfDue(phone: Phone): Promise<void> {
+    if (this.clock.monotonic() - this.vitalsAt < this.timing.vitalsEveryMs) return;
+    this.vitalsAt = this.clock.monotonic();
+    // The last reading stands: a runner that cannot give one fails the next check.
+    this.status.vitals = await readVitals(phone).catch(() => this.status.vitals);
+  }
+
+  private async identify(phone: Phone): Promise<Fault | null> {
+    const { ios, wdaVersion, raw } = await phone.observer.status();
+    if (this.keeper && !this.keeper.launched(raw)) return FOREIGN_RUNNER;
+    this.status.versions = { ios, wda: wdaVersion };
+    return null;
+  }
+}

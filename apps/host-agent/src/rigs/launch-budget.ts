@@ -1,0 +1,52 @@
+import type { Clock } from "@truetap/protocol";
+import type { Fault } from "./keeper";
+import { nthWait, type Timing } from "./timing";
+
+/** Keeps a rig's launches few and spaced: a short burst, then rare ones that look for a person's fix. */
+export class LaunchBudget {
+  private launches = 0;
+  private lastEndedAt = Number.NEGATIVE_INFINITY;
+  /** Why the last launch failed. Null when it gave a runner, even one that has died since. */
+  failure: Fault | null = null;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly timing: Timing,
+  ) {}
+
+  get spent(): boolean {
+    return this.launches >= this.timing.launchAfterMs.length || this.failure?.person === true;
+  }
+
+  get untouched(): boolean {
+    return this.launches === 0;
+  }
+
+  /** Until the next launch may begin; 0 or less when it may now. */
+  waitMs(): number {
+    return this.lastEndedAt + this.spacingMs() - this.clock.monotonic();
+  }
+
+  record(failure: Fault | null): void {
+    this.failure = failure;
+    this.lastEndedAt = this.clock.monotonic();
+    if (failure?.cause !== "phone_locked") this.launches += 1;
+  }
+
+  refill(): void {
+    this.launches = 0;
+    this.lastEndedAt = Number.NEGATIVE_INFINITY;
+    this.failure = null;
+  }
+
+  refillIfStable(): void {
+    if (this.clock.monotonic() - this.lastEndedAt >= this.timing.stableAfterMs) this.refill();
+  }
+
+  private spacingMs(): number {
+    const { launchAfterMs, relaunchAfterMs, lockedRetryMs } = this.timing;
+    if (this.failure?.cause === "phone_locked") return lockedRetryMs;
+    if (!this.spent) return nthWait(launchAfterMs, this.launches);
+    return nthWait(relaunchAfterMs, Math.max(0, this.launches - launchAfterMs.length));
+  }
+}

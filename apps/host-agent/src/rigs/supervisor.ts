@@ -1,0 +1,253 @@
+import type { Socket } from "node:net";
+import type { Phone } from "@truetap/device";
+import { type AttemptResult, type Clock, isScored, type RigCommand, type RigReport } from "@truetap/protocol";
+import type { Log } from "../context";
+import { messageOf } from "../refused";
+import { Bell } from "../waiting";
+import { Examiner } from "./examiner";
+import type { Fault, Keeper } from "./keeper";
+import { LaunchBudget } from "./launch-budget";
+import { restReason } from "./rest";
+import type { Rig, RigHold, RigListener } from "./rig";
+import { type Phase, type RigIdentity, RigStatus } from "./status";
+import type { Timing } from "./timing";
+
+export interface SupervisorOptions {
+  identity: RigIdentity;
+  keeper: Keeper | null;
+  /** Called again for each new runner, which shares no session or pending write with the last. */
+  newPhone(): Phone;
+  connectStream: (() => Promise<Socket>) | null;
+  clock: Clock;
+  timing: Timing;
+  log: Log;
+  listener: RigListener;
+}
+
+type Answer = RigHold | { refused: string };
+
+/** Keeps one rig in service. One loop does everything to the phone, in turns, so a probe never overlaps a run. */
+export class Supervisor implements Rig {
+  readonly key: string;
+  readonly connectStream: (() => Promise<Socket>) | null;
+  private readonly status: RigStatus;
+  private readonly examiner: Examiner;
+  private readonly budget: LaunchBudget;
+  private readonly bell: Bell;
+  private readonly stopping = new AbortController();
+  private loop: Promise<void> = Promise.resolve();
+  private phone: Phone;
+  private woken = false;
+  private held = false;
+  private restartAsked = false;
+  private applicant: ((answer: Answer) => void) | null = null;
+  private releasedAt = Number.NEGATIVE_INFINITY;
+  private downSince: number | null = null;
+
+  constructor(private readonly options: SupervisorOptions) {
+    const { identity, keeper, clock, timing, listener, log } = options;
+    this.key = identity.key;
+    this.connectStream = options.connectStream;
+    this.phone = options.newPhone();
+    this.status = new RigStatus(identity, keeper, clock, {
+      changed: () => listener.changed(this),
+      transition: (transition) => {
+        const { key, phase, cause, message } = transition;
+        log.info({ rig: key, phase, cause }, message);
+        listener.transition(transition);
+      },
+    });
+    this.examiner = new Examiner(this.status, keeper, clock, timing);
+    this.budget = new LaunchBudget(clock, timing);
+    this.bell = new Bell(clock);
+  }
+
+  start(): void {
+    this.status.publish();
+    this.loop = this.run();
+  }
+
+  async stop(): Promise<void> {
+    this.status.enter("stopped", { cause: "agent_stopped", message: "The host agent stopped serving this rig." });
+    this.stopping.abort();
+    this.answer({ refused: "agent_stopped" });
+    this.wake();
+    await Promise.all([this.phone.close(), this.loop]);
+    await this.options.keeper?.stop();
+  }
+
+  report(): RigReport {
+    return this.status.report();
+  }
+
+  screenshot(): Promise<Buffer> {
+    return this.phone.observer.screenshot();
+  }
+
+  /** Takes the next turn now, because something has changed. */
+  wake(): void {
+    this.woken = true;
+    this.bell.ring();
+  }
+
+  acquire(): Promise<Answer> {
+    if (this.held || this.applicant) return Promise.resolve({ refused: "busy" });
+    if (this.status.cause !== null) return Promise.resolve({ refused: this.status.cause });
+    return new Promise((resolve) => {
+      this.applicant = resolve;
+      this.wake();
+    });
+  }
+
+  command(command: RigCommand): void {
+    if (command === "restart_runner") this.restartAsked = true;
+    this.examiner.doubtInput();
+    this.budget.refill();
+    this.wake();
+  }
+
+  private async run(): Promise<void> {
+    while (!this.stopping.signal.aborted) {
+      this.woken = false;
+      if (!this.held) await this.turn().catch((error: unknown) => this.stumble(error));
+      this.status.publish();
+      await this.bell.until(() => this.woken, this.options.timing.checkEveryMs);
+    }
+  }
+
+  private async turn(): Promise<void> {
+    const { keeper } = this.options;
+    const obstacle = keeper?.obstacle();
+    if (keeper && obstacle) return this.standAside(keeper, obstacle);
+
+    const reason = this.relaunchReason();
+    const { runner, lock } = reason ? this.examiner.runnerDown(reason) : await this.examiner.check(this.phone);
+    if (runner) return keeper ? this.recover(keeper, runner) : this.awaitRunner(runner);
+    this.downSince = null;
+    if (lock) return this.enter("blocked", lock);
+
+    await this.examiner.readVitalsIfDue(this.phone);
+    const rest = restReason(this.status.vitals, this.status.cause);
+    if (rest) return this.enter(rest.person ? "blocked" : "resting", rest);
+
+    const input = this.examiner.standingInputFault ?? (await this.probeIfDue());
+    if (!input) return this.serve();
+    // A lapsed automation session looks like a wedge, and a new runner cures it. One try tells them apart.
+    if (keeper && this.budget.untouched && input.cause !== "phone_locked") return this.recover(keeper, input);
+    this.enter("blocked", input);
+  }
+
+  private relaunchReason(): Fault | null {
+    const { keeper } = this.options;
+    if (!keeper || !this.restartAsked) return keeper?.relaunchReason() ?? null;
+    return { cause: "restart_asked", message: "A person asked for a new runner.", remedy: "", person: false };
+  }
+
+  private async standAside(keeper: Keeper, obstacle: Fault): Promise<void> {
+    this.status.forget("runner", "lock", "input");
+    this.examiner.doubtInput();
+    this.budget.refill();
+    this.enter(obstacle.cause === "phone_gone" ? "unplugged" : obstacle.person ? "blocked" : "waiting", obstacle);
+    await keeper.stop();
+  }
+
+  private awaitRunner(fault: Fault): void {
+    const { clock, timing } = this.options;
+    this.downSince ??= clock.monotonic();
+    const overdue = this.status.phase === "blocked" || clock.monotonic() - this.downSince >= timing.unmanagedGraceMs;
+    this.enter(overdue ? "blocked" : "waiting", fault);
+  }
+
+  private async recover(keeper: Keeper, fault: Fault): Promise<void> {
+    const { budget } = this;
+    const { timing, newPhone } = this.options;
+    const why = budget.failure ?? fault;
+    if (budget.spent) this.enter("blocked", why);
+    else
+      this.enter("waiting", { cause: why.cause, message: why.message, remedy: "The host is starting a new runner." });
+    if (budget.waitMs() > 0) return;
+
+    // While a person is wanted, the rig goes on saying so through the launches that look for their fix.
+    const quietly = budget.spent;
+    this.restartAsked = false;
+    const failure = await keeper.restart({
+      answerWithinMs: quietly ? timing.patientAnswerWithinMs : timing.answerWithinMs,
+      signal: this.stopping.signal,
+      progress: (phase, cause, message) => {
+        if (!quietly) this.enter(phase, { cause: cause || why.cause, message });
+      },
+    });
+    budget.record(failure);
+    if (!failure && !this.stopping.signal.aborted) {
+      await this.phone.close();
+      this.phone = newPhone();
+      this.examiner.doubtInput();
+    }
+    this.wake();
+  }
+
+  private async probeIfDue(): Promise<Fault | null> {
+    const { clock, timing } = this.options;
+    const ageMs = this.examiner.proofAgeMs;
+    const idle = !this.applicant && clock.monotonic() - this.releasedAt >= timing.idleBeforeProbeMs;
+    if (ageMs < (idle ? timing.probeEveryMs : timing.proofStaleMs)) return null;
+    const { state, cause } = this.status;
+    if (cause !== null && state !== "needs_person") {
+      this.enter("probing", { cause, message: "The runner answers. Checking that input reaches the screen." });
+    }
+    return this.examiner.probe(this.phone);
+  }
+
+  private serve(): void {
+    // A command that came during this turn gets a turn of its own before any work.
+    if (this.examiner.proofAgeMs === Number.POSITIVE_INFINITY) return;
+    this.budget.refillIfStable();
+    if (this.status.phase === "held")
+      this.enter("ready", { cause: "run_finished", message: "The run let go of the phone." });
+    else this.enter("ready", { cause: "input_proven", message: "Input reached the screen." });
+    if (!this.applicant) return;
+
+    this.held = true;
+    this.enter("held", { cause: "run_started", message: "A run holds the phone." });
+    let released = false;
+    this.answer({
+      phone: this.phone,
+      release: (result) => {
+        if (!released) this.release(result);
+        released = true;
+      },
+    });
+  }
+
+  /** The rig stays busy until the next turn has seen that no write can still land. */
+  private release(result: AttemptResult | null): void {
+    this.held = false;
+    this.releasedAt = this.options.clock.monotonic();
+    if (result && isScored(result.outcome)) this.budget.refill();
+    if (result?.outcome === "rig_fault") {
+      this.examiner.doubtInput();
+      this.status.forget("input");
+      this.enter("checking", { cause: result.cause ?? "rig_fault", message: result.message });
+    }
+    this.wake();
+  }
+
+  /** Whatever went wrong takes this rig out of service, and no other. */
+  private stumble(error: unknown): void {
+    if (this.stopping.signal.aborted) return;
+    this.options.log.warn({ rig: this.key, error: messageOf(error) }, "A check of the rig did not finish");
+    this.examiner.doubtInput();
+    this.enter("checking", { cause: "check_failed", message: `A check did not finish: ${messageOf(error)}` });
+  }
+
+  private enter(phase: Phase, why: { cause: string; message: string; remedy?: string }): void {
+    if (this.stopping.signal.aborted) return;
+    this.status.enter(phase, why);
+    if (this.status.cause !== null) this.answer({ refused: this.status.cause });
+  }
+
+  private answer(answer: Answer): void {
+    this.applicant?.(answer);
+    this.applicant = null;
+  }
+}

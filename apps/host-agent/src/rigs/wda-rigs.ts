@@ -1,0 +1,84 @@
+import { createPhone, httpTransport, type WdaTransport } from "@truetap/device";
+import type { Clock } from "@truetap/protocol";
+import type { Log } from "../context";
+import { Refused } from "../refused";
+import type { RigSource } from "./rig";
+import { Supervisor } from "./supervisor";
+import { TIMING, type Timing } from "./timing";
+
+const NAME_MAX_LENGTH = 100;
+
+export interface NamedRunner {
+  name: string;
+  url: string;
+}
+
+export interface WdaRigsOptions {
+  runners: NamedRunner[];
+  clock: Clock;
+  log: Log;
+  virtual: boolean;
+  transport?: (url: string) => WdaTransport;
+  timing?: Partial<Timing>;
+}
+
+export function parseWdaUrl(text: string): string {
+  const url = URL.parse(text);
+  if (url?.protocol !== "http:" && url?.protocol !== "https:") {
+    throw new Refused(`--wda needs an http URL such as http://127.0.0.1:8100, not ${JSON.stringify(text)}.`);
+  }
+  return url.href.replace(/\/$/, "");
+}
+
+/** Reads the values of `--wda NAME=URL`. */
+export function parseWdaOptions(values: string[]): NamedRunner[] {
+  const runners: NamedRunner[] = [];
+  for (const value of values) {
+    const name = value.slice(0, Math.max(0, value.indexOf("="))).trim();
+    if (!name || name.length > NAME_MAX_LENGTH) {
+      throw new Refused(
+        `--wda needs NAME=URL with a name of 1 to ${NAME_MAX_LENGTH} characters, such as desk=http://127.0.0.1:8100, not ${JSON.stringify(value)}.`,
+      );
+    }
+    const url = parseWdaUrl(value.slice(value.indexOf("=") + 1));
+    // Two rigs on one runner would let two runs drive one phone.
+    const twin = runners.find((runner) => runner.name === name || runner.url === url);
+    if (twin) throw new Refused(`--wda names ${twin.name === name ? name : url} twice. Give each runner once.`);
+    runners.push({ name, url });
+  }
+  return runners;
+}
+
+/** Runners that someone else starts. They are watched and proven, but never restarted. */
+export function wdaRigs({
+  runners,
+  clock,
+  log,
+  virtual,
+  transport = httpTransport,
+  timing,
+}: WdaRigsOptions): RigSource {
+  let supervisors: Supervisor[] = [];
+  return {
+    start(listener) {
+      supervisors = runners.map(
+        ({ name, url }) =>
+          new Supervisor({
+            identity: { key: name, udid: null, virtual },
+            keeper: null,
+            newPhone: () => createPhone({ transport: transport(url), clock }),
+            connectStream: null,
+            timing: { ...TIMING, ...timing },
+            clock,
+            log,
+            listener,
+          }),
+      );
+      for (const supervisor of supervisors) supervisor.start();
+    },
+    rigs: () => supervisors,
+    async stop() {
+      await Promise.all(supervisors.map((supervisor) => supervisor.stop()));
+    },
+  };
+}
