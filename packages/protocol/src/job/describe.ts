@@ -31,6 +31,7 @@ export function describeTarget(target: Condition): string {
     target.index !== undefined && `[${target.index}]`,
     target.value !== undefined && `with value ${quote(target.value)}`,
     ...RELATIONS.map((key) => target[key] && `${key.replace("_", " ")} ${describeTarget(target[key])}`),
+    target.contains_all && `contains ${target.contains_all.map(describeTarget).join(" and ")}`,
     target.app && `app ${quote(target.app)}`,
     target.app_state?.replace("_", " "),
     target.screen_pattern && `screen text /${target.screen_pattern}/`,

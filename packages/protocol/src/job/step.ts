@@ -21,17 +21,20 @@ const control = {
 };
 const common = { ...control, timeout_seconds: seconds.default(DEFAULT_STEP_TIMEOUT_SECONDS) };
 const effect = { expect: Condition.optional(), expect_gone: Condition.optional() };
+/** `offset` is measured from the element's top left, in points or as a share of its size. */
+const aim = { ...targetShape, offset: Position.optional() };
 const nested: z.ZodType<Step[]> = z.lazy(() => z.array(Step));
 
 const simpleArgs = {
-  open_app: z.strictObject({ app: text, ...common }),
+  /** An app takes `arguments` only as it starts, so with them one that is running is stopped first. */
+  open_app: z.strictObject({ app: text, arguments: z.array(z.string()).optional(), ...common }),
   open_url: z.strictObject({ url: text, ...effect, ...common }),
   terminate: z.strictObject({ app: text, ...common }),
   home: z.strictObject(common),
   back: z.strictObject({ ...effect, ...common }),
-  tap: z.strictObject({ ...targetShape, ...effect, ...common }),
-  double_tap: z.strictObject({ ...targetShape, ...effect, ...common }),
-  long_press: z.strictObject({ ...targetShape, seconds: z.number().min(0.1).max(10).default(1), ...effect, ...common }),
+  tap: z.strictObject({ ...aim, ...effect, ...common }),
+  double_tap: z.strictObject({ ...aim, ...effect, ...common }),
+  long_press: z.strictObject({ ...aim, seconds: z.number().min(0.1).max(10).default(1), ...effect, ...common }),
   type: z.strictObject({
     text: z.string(),
     into: Target.optional(),
@@ -54,6 +57,8 @@ const simpleArgs = {
     on: Target.optional(),
     from: Position.optional(),
     to: Position.optional(),
+    /** How long the finger moves for. */
+    seconds: z.number().positive().max(60).optional(),
     ...effect,
     ...common,
   }),

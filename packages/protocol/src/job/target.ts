@@ -19,7 +19,7 @@ export interface Target {
   id_pattern?: string;
   point?: Position;
   type?: string;
-  /** Picks among equal candidates, from 0, top to bottom and then left to right. */
+  /** Picks among equal candidates, from 0, top to bottom and then left to right. -1 is the last. */
   index?: number;
   value?: string;
   enabled?: boolean;
@@ -31,9 +31,11 @@ export interface Target {
   right_of?: Target;
   inside?: Target;
   contains?: Target;
+  contains_all?: Target[];
 }
 
 const related: z.ZodOptional<z.ZodType<Target>> = z.lazy(() => Target).optional();
+const allRelated: z.ZodOptional<z.ZodType<Target[]>> = z.lazy(() => z.array(Target).min(1)).optional();
 
 export const targetShape = {
   text: text.optional(),
@@ -43,7 +45,7 @@ export const targetShape = {
   id_pattern: text.optional(),
   point: Position.optional(),
   type: text.optional(),
-  index: z.int().min(0).optional(),
+  index: z.int().optional(),
   value: z.string().optional(),
   enabled: z.boolean().optional(),
   checked: z.boolean().optional(),
@@ -54,6 +56,7 @@ export const targetShape = {
   right_of: related,
   inside: related,
   contains: related,
+  contains_all: allRelated,
 };
 
 export const Target: z.ZodType<Target> = z.strictObject(targetShape);

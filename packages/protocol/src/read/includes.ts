@@ -1,22 +1,13 @@
 import { quote } from "../job/describe";
 import { readDocuments } from "./formats";
 import { JOB_LIMITS } from "./limits";
+import { normalizePath } from "./paths";
 import { Refusal } from "./problem";
 import type { DraftJob, Include, Reading } from "./reading";
 import { readTrees } from "./tree";
 
 /** Gives a file's content. The path is the including file's folder joined with what the job wrote. */
 export type ReadFile = (path: string) => Promise<string | Uint8Array>;
-
-/** Resolves "." and "..", so that a cycle is seen however its paths are spelled. */
-export function normalizePath(path: string): string {
-  const parts: string[] = [];
-  for (const part of path.split("/")) {
-    if (part === ".." && parts.length > 0 && parts.at(-1) !== "..") parts.pop();
-    else if (part !== "." && part !== "") parts.push(part);
-  }
-  return `${path.startsWith("/") ? "/" : ""}${parts.join("/")}`;
-}
 
 async function load(
   { at, path, scope }: Include,

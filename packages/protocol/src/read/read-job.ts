@@ -1,8 +1,8 @@
-import { Job, PHASES, Step } from "../job";
+import { Job, PHASES, Step, type Variables } from "../job";
 import { readDocuments } from "./formats";
-import { normalizePath, type ReadFile, resolveIncludes } from "./includes";
+import { type ReadFile, resolveIncludes } from "./includes";
 import { formatProblem, type Problem, Refusal } from "./problem";
-import { type Draft, type DraftJob, Reading, type Scope } from "./reading";
+import { type Draft, type DraftJob, type Reading, rootScope } from "./reading";
 import { checkRules } from "./rules";
 import { readTrees } from "./tree";
 import { readStep } from "./truetap/steps";
@@ -12,6 +12,8 @@ export interface ReadOptions {
   file?: string;
   /** Without it, includes are refused. */
   readFile?: ReadFile;
+  /** The run's variables, where they are known. Only those in a number, a flag or a choice are filled while reading. */
+  vars?: Variables;
 }
 
 export interface ReadResult {
@@ -22,10 +24,6 @@ export interface ReadResult {
 }
 
 const START = { line: 1, column: 1 };
-
-function rootScope(file: string): Scope {
-  return { reading: new Reading(), files: [normalizePath(file)], bound: new Map(), depth: 0 };
-}
 
 /** A group is left empty when all that it held was for another platform. */
 function spell(drafts: readonly Draft[]): unknown[] {
@@ -52,9 +50,9 @@ function assemble(draft: DraftJob, reading: Reading, file: string): Job {
 /** Reads a Truetap job, a Maestro flow or a phoneshell task. Bad input gives problems, never an exception. */
 export async function readJob(
   source: string | Uint8Array,
-  { file = "", readFile }: ReadOptions = {},
+  { file = "", readFile, vars }: ReadOptions = {},
 ): Promise<ReadResult> {
-  const scope = rootScope(file || "job");
+  const scope = rootScope(file || "job", vars);
   const { reading } = scope;
   const { problems, warnings } = reading;
   try {

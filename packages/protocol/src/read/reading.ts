@@ -1,7 +1,8 @@
-import type { Job, Phase } from "../job/job";
+import type { Job, Phase, Variables } from "../job/job";
 import { type Action, type SplitStep, type StepArgs, stepArgs } from "../job/step";
 import { namesIn } from "../job/variables";
 import { JOB_LIMITS } from "./limits";
+import { normalizePath } from "./paths";
 import { type Place, type Problem, Refusal } from "./problem";
 
 /** A step with its place. A group's or a repeat's own steps are in `children`, which an include fills later. */
@@ -30,6 +31,8 @@ export interface Scope {
   depth: number;
   /** Set in a Maestro flow. */
   flow?: { appId?: string };
+  /** Turns a text of another format into a job's own spelling of variables. */
+  respell?(text: string, scope: Scope, at: Place): string;
 }
 
 /** What is gathered while one job and its includes are read. */
@@ -41,6 +44,8 @@ export class Reading {
   readonly vars = new Map<string, { value: string; file: string }>();
   private steps = 0;
   private characters = 0;
+
+  constructor(readonly given?: Variables) {}
 
   /** Reads one part. A refusal is noted, and the parts after it are still read. */
   attempt<T>(read: () => T): T | undefined {
@@ -82,6 +87,10 @@ export class Reading {
     if (issue) throw new Refusal(at, `${action} cannot take this ${issue.path.join(".")}. ${issue.message}.`);
     return { action, args: parsed.data, at, children } as Draft;
   }
+}
+
+export function rootScope(file: string, given?: Variables): Scope {
+  return { reading: new Reading(given), files: [normalizePath(file)], bound: new Map(), depth: 0 };
 }
 
 /** The scope of the steps inside a group, a repeat or an include, with any variables that it hands them. */

@@ -3,10 +3,10 @@ import { quote } from "../job/describe";
 import { VARIABLE_NAME } from "../job/job";
 import { compilePattern } from "../job/pattern";
 import type { Position } from "../job/target";
-import { replaceReferences } from "../job/variables";
+import { namesIn, replaceReferences } from "../job/variables";
 import { JOB_LIMITS } from "./limits";
 import { type Place, Refusal, suggest } from "./problem";
-import type { Scope } from "./reading";
+import type { Draft, Scope } from "./reading";
 import { type Entry, isBlank, isNull, type Node, repeatedKey } from "./tree";
 
 function wrongKind({ key, value }: Entry, wanted: string): Refusal {
@@ -22,7 +22,7 @@ export function readAnyText(entry: Entry, scope: Scope): string {
     throw new Refusal(entry.at, `${message} A text that starts with #, [ or {, or holds ": ", needs quotes.`);
   }
   scope.reading.spend(value.text.length, value.at);
-  return replaceReferences(value.text, (name) => {
+  return replaceReferences(scope.respell?.(value.text, scope, value.at) ?? value.text, (name) => {
     const bound = scope.bound.get(name);
     scope.reading.spend(bound?.length ?? 0, value.at);
     return bound;
@@ -35,9 +35,23 @@ export function readText(entry: Entry, scope: Scope): string {
   return text;
 }
 
+/** A queued job holds numbers, flags and choices as they are, so a variable in one is filled while reading. */
+function fillNow(text: string, { key, value }: Entry, { reading }: Scope): string {
+  for (const name of namesIn(text)) {
+    if (reading.given && Object.hasOwn(reading.given, name)) continue;
+    const use = `${key} needs the value of ${name} when the file is read`;
+    if (!reading.vars.has(name))
+      throw new Refusal(value.at, `${use}. Give it a default in the file, or pass --var ${name}=...`);
+    if (!reading.given) reading.warn(value.at, `${use}, so it takes the default. Only --var can change it.`);
+  }
+  return replaceReferences(text, (name) =>
+    reading.given && Object.hasOwn(reading.given, name) ? reading.given[name] : reading.vars.get(name)?.value,
+  );
+}
+
 function readWord(entry: Entry, scope: Scope, wanted: string): string {
   if (entry.value.kind !== "text" || isBlank(entry.value)) throw wrongKind(entry, wanted);
-  return readAnyText(entry, scope).trim().toLowerCase();
+  return fillNow(readAnyText(entry, scope), entry, scope).trim().toLowerCase();
 }
 
 export function readNumber(entry: Entry, scope: Scope, range?: z.ZodNumber): number {
@@ -73,6 +87,12 @@ export function readList(entry: Entry): Node[] {
   throw wrongKind(entry, 'a list, each item starting with "- "');
 }
 
+/** The steps of a list. One that is refused does not stop the rest from being read. */
+export function readEach(entry: Entry | undefined, scope: Scope, read: (node: Node, scope: Scope) => Draft[]): Draft[] {
+  const nodes = (entry && scope.reading.attempt(() => readList(entry))) ?? [];
+  return nodes.flatMap((node) => scope.reading.attempt(() => read(node, scope)) ?? []);
+}
+
 /** A list of texts, or one alone. */
 export function readTexts(entry: Entry, scope: Scope): string[] {
   const items = entry.value.kind === "text" && !isNull(entry.value) ? [entry.value] : readList(entry);
@@ -81,7 +101,11 @@ export function readTexts(entry: Entry, scope: Scope): string[] {
 
 /** `[10, 20]`, `10, 20` or `50%, 85%`. */
 export function readPosition(entry: Entry, scope: Scope): Position {
-  const parts = readTexts(entry, scope).flatMap((text) => text.split(",").map((part) => part.trim()));
+  const parts = readTexts(entry, scope).flatMap((text) =>
+    fillNow(text, entry, scope)
+      .split(",")
+      .map((part) => part.trim()),
+  );
   const [x, y] = parts.map((part) => {
     if (!/^\d{1,5}(\.\d+)?%?$/.test(part)) return undefined;
     if (!part.endsWith("%")) return Number(part);
@@ -120,6 +144,13 @@ export function readVariables(entry: Entry, read: (variable: Entry) => string): 
   return new Map(variables);
 }
 
+/** The entry with its short form spelled out: `tap: Start` as `tap: { text: Start }`. */
+export function spellOut(entry: Entry, short: string | undefined): Entry {
+  const { value } = entry;
+  if (value.kind === "map" || isBlank(value) || !short) return entry;
+  return { ...entry, value: { kind: "map", at: value.at, entries: [{ key: short, at: value.at, value }] } };
+}
+
 export type Fields<K extends string> = { [Key in K]?: Entry };
 
 /**
@@ -148,14 +179,21 @@ export function findName<K extends string>(word: string, names: readonly K[]): K
   return names.find((name) => name.toLowerCase() === folded);
 }
 
-export function unknownName(
-  noun: string,
-  { key }: Entry,
-  known: readonly string[],
-  refused: Record<string, string>,
-): string {
+function unknownName(noun: string, { key }: Entry, known: readonly string[], refused: Record<string, string>): string {
   const name = findName(key, Object.keys(refused));
   return name ? `${name} is not supported: ${refused[name]}` : `unknown ${noun} ${quote(key)}. ${suggest(key, known)}`;
+}
+
+/** The proper name of an entry's key, whatever its letter case. */
+export function readName<K extends string>(
+  noun: string,
+  entry: Entry,
+  names: readonly K[],
+  refused: Record<string, string> = {},
+): K {
+  const name = findName(entry.key, names);
+  if (name) return name;
+  throw new Refusal(entry.at, unknownName(noun, entry, names, refused));
 }
 
 /** One item of a list of steps, `name` or `name: value`, as an entry. */

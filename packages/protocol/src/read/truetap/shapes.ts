@@ -2,7 +2,7 @@ import { z } from "zod";
 import { Condition, Position, Target, targetShape, When } from "../../job";
 import { type Place, Refusal } from "../problem";
 import type { Scope } from "../reading";
-import { type Entry, isBlank, isNull } from "../tree";
+import { type Entry, isNull } from "../tree";
 import {
   checkPattern,
   type Fields,
@@ -10,10 +10,12 @@ import {
   readChoice,
   readFields,
   readFlag,
+  readList,
   readNumber,
   readPosition,
   readText,
   readTexts,
+  spellOut,
 } from "../values";
 
 export type Shape = Record<string, z.core.$ZodType>;
@@ -22,13 +24,6 @@ export type Values = Record<string, unknown>;
 export function unwrap(schema: z.core.$ZodType): z.core.$ZodType {
   const wraps = schema instanceof z.ZodOptional || schema instanceof z.ZodDefault || schema instanceof z.ZodLazy;
   return wraps ? unwrap(schema.unwrap()) : schema;
-}
-
-/** The entry with its short form spelled out: `tap: Start` as `tap: { text: Start }`. */
-export function spellOut(entry: Entry, short: string | undefined): Entry {
-  const { value } = entry;
-  if (value.kind === "map" || isBlank(value) || !short) return entry;
-  return { ...entry, value: { kind: "map", at: value.at, entries: [{ key: short, at: value.at, value }] } };
 }
 
 /** Refuses a target or a condition that could match anything, or whose keys contradict each other. */
@@ -78,6 +73,8 @@ function readValue(entry: Entry, scope: Scope, schema: z.core.$ZodType): unknown
   if (schema instanceof z.ZodString) return readString(entry, scope, schema);
   if (schema instanceof z.ZodNumber) return readNumber(entry, scope, schema);
   if (schema instanceof z.ZodBoolean) return readFlag(entry, scope);
+  if (schema instanceof z.ZodArray && schema.element === Target)
+    return readList(entry).map((value) => readTarget({ ...entry, value }, scope, false));
   if (schema instanceof z.ZodArray) return readTexts(entry, scope);
   if (schema instanceof z.ZodObject) return readShape(entry, scope, schema.shape);
   const choices = schema instanceof z.ZodEnum ? schema.options.map(String) : [];

@@ -3,9 +3,9 @@ import { ACTIONS, type Action, quote, stepArgs } from "../../job";
 import { nearMatch, Refusal, suggest } from "../problem";
 import { type Draft, nestedScope, type Scope } from "../reading";
 import type { Entry, Node } from "../tree";
-import { findName, readAnyText, readFields, readItem, readList, readText, readVariables } from "../values";
+import { findName, readAnyText, readEach, readFields, readItem, readText, readVariables, spellOut } from "../values";
 import { FORMS, type StepName } from "./forms";
-import { checkTarget, readValues, type Shape, spellOut, type Values } from "./shapes";
+import { checkTarget, readValues, type Shape, type Values } from "./shapes";
 
 const STEP_NAMES: StepName[] = [...ACTIONS, "include"];
 const { steps: _, ...CONTROL } = stepArgs.group.shape;
@@ -86,6 +86,5 @@ export function readStep(node: Node, scope: Scope): Draft | undefined {
 }
 
 export function readSteps(entry: Entry | undefined, scope: Scope): Draft[] {
-  const nodes = (entry && scope.reading.attempt(() => readList(entry))) ?? [];
-  return nodes.flatMap((node) => scope.reading.attempt(() => readStep(node, scope)) ?? []);
+  return readEach(entry, scope, (node) => [readStep(node, scope) ?? []].flat());
 }
