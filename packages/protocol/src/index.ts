@@ -3,4 +3,5 @@ export * from "./clock";
 export * from "./job";
 export * from "./read";
 export * from "./run";
+export * from "./tools";
 export * from "./wire";
