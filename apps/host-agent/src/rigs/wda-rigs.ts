@@ -2,7 +2,7 @@ import { createPhone, httpTransport, type WdaTransport } from "@truetap/device";
 import type { Clock } from "@truetap/protocol";
 import type { Log } from "../context";
 import { Refused } from "../refused";
-import type { RigSource } from "./rig";
+import type { Rig, RigSource } from "./rig";
 import { Supervisor } from "./supervisor";
 import { TIMING, type Timing } from "./timing";
 
@@ -11,6 +11,8 @@ const NAME_MAX_LENGTH = 100;
 export interface NamedRunner {
   name: string;
   url: string;
+  /** Only when its MJPEG port was given too. */
+  connectStream?: Rig["connectStream"];
 }
 
 export interface WdaRigsOptions {
@@ -62,12 +64,12 @@ export function wdaRigs({
   return {
     start(listener) {
       supervisors = runners.map(
-        ({ name, url }) =>
+        ({ name, url, connectStream = null }) =>
           new Supervisor({
             identity: { key: name, udid: null, virtual },
             keeper: null,
             newPhone: () => createPhone({ transport: transport(url), clock }),
-            connectStream: null,
+            connectStream,
             timing: { ...TIMING, ...timing },
             clock,
             log,

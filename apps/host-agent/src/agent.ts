@@ -1,0 +1,175 @@
+import { setMaxListeners } from "node:events";
+import { KNOWN_ACTIONS } from "@truetap/device";
+import { HOST_PROTOCOL_VERSION, type HostMessage, type ServerMessage } from "@truetap/protocol";
+import { Attempts } from "./attempts/attempts";
+import { Builds } from "./attempts/builds";
+import type { Context } from "./context";
+import { serveFrames } from "./frames/serve";
+import { Link, type LinkListener, type Welcome } from "./link/link";
+import { type HostTrouble, RigNews } from "./link/rig-news";
+import type { ModelSettings } from "./models/settings";
+import { DEFAULT_LIMITS, type Limits, Stores } from "./outbox/stores";
+import type { RigSource } from "./rigs/rig";
+import { VERSION } from "./settings";
+import { Bell, every } from "./waiting";
+
+export interface AgentOptions extends Context {
+  rigs: RigSource;
+  models?: readonly ModelSettings[];
+  limits?: Partial<Limits>;
+  /** Called each time that the dashboard takes this host's hello. */
+  onWelcome?(): void;
+}
+
+export interface Agent {
+  /** Resolves once the agent has stopped and left no child process. Rejects with `Refused` when its token is. */
+  stopped: Promise<void>;
+  /** Takes no more work, and stops once its runs have ended and been delivered. Gives how many are left. */
+  drain(): number;
+  /** Cancels every run at its next step. */
+  cancelRuns(): void;
+  /** Stops now, writing nothing more to any phone. The next start ends the interrupted attempts as `unknown`. */
+  halt(): void;
+}
+
+const RESEND_CHECK_MS = 1000;
+const ALL_RIGS_EVERY_MS = 5000;
+/** What is still undelivered after this stays on disk for the next start. */
+const LAST_DELIVERY_MS = 10_000;
+
+const STOPPING: HostTrouble = { state: "offline", cause: "host_stopping", remedy: "The host agent is stopping." };
+
+class HostAgent implements LinkListener {
+  private readonly halting = new AbortController();
+  private readonly bell: Bell;
+  private readonly link: Link;
+  private readonly stores: Stores;
+  private readonly builds: Builds;
+  private readonly attempts: Attempts;
+  private readonly news: RigNews;
+  private rigsStarted = false;
+
+  constructor(private readonly options: AgentOptions) {
+    const { clock, limits, models = [], rigs } = options;
+    const halted = this.halting.signal;
+    setMaxListeners(0, halted);
+    const ring = (): void => this.bell.ring();
+    this.bell = new Bell(clock);
+    const link = new Link(options);
+    this.link = link;
+    this.stores = new Stores(options, { ...DEFAULT_LIMITS, ...limits }, (message) => link.send(message), ring);
+    this.builds = new Builds(options, () => this.attempts.buildsInUse(), halted);
+    const services = { ...options, link, stores: this.stores, builds: this.builds, models, halted };
+    this.attempts = new Attempts(services, rigs, ring);
+    this.news = new RigNews(options, link, rigs, () => this.trouble());
+  }
+
+  async recover(): Promise<void> {
+    await this.stores.recover();
+    await this.builds.recover();
+  }
+
+  async run(): Promise<void> {
+    try {
+      await this.link.run(this, this.halting.signal);
+    } finally {
+      this.halt();
+      if (this.rigsStarted) await this.options.rigs.stop();
+    }
+  }
+
+  drain(): number {
+    if (!this.attempts.draining) {
+      this.attempts.draining = true;
+      this.news.sendAll();
+      void this.stopWhenIdle();
+    }
+    return this.attempts.count;
+  }
+
+  cancelRuns(): void {
+    this.attempts.cancelAll();
+  }
+
+  halt(): void {
+    this.halting.abort();
+    this.attempts.cancelAll();
+    this.bell.ring();
+  }
+
+  /** Not before, so that a host with a wrong token touches no phone. */
+  notRefused(): void {
+    if (!this.rigsStarted) this.options.rigs.start(this.news);
+    this.rigsStarted = true;
+  }
+
+  hello(): HostMessage {
+    const models = (this.options.models ?? []).map(({ name }) => name);
+    return {
+      type: "hello",
+      protocol: HOST_PROTOCOL_VERSION,
+      agentVersion: VERSION,
+      sentAt: this.options.clock.now(),
+      actions: KNOWN_ACTIONS.filter((action) => action !== "agent" || models.length > 0),
+      models,
+      rigs: this.news.reports(),
+      attempts: this.attempts.held(),
+    };
+  }
+
+  welcomed({ host, renewMs }: Welcome, connected: AbortSignal): void {
+    const { clock, log, onWelcome, rigs } = this.options;
+    log.info({ host, version: VERSION }, `Connected to the dashboard as ${host}.`);
+    this.attempts.acceptAgain();
+    this.stores.outbox.resend(0);
+    this.stores.spool.upload(connected);
+    void every(clock, renewMs, connected, () => this.attempts.renew());
+    void every(clock, RESEND_CHECK_MS, connected, () => this.stores.outbox.resend());
+    void every(clock, ALL_RIGS_EVERY_MS, connected, async () => {
+      await this.stores.recheckDisk();
+      this.news.sendAll();
+    });
+    void serveFrames(this.options, rigs, connected);
+    onWelcome?.();
+  }
+
+  received(message: ServerMessage): void {
+    if (message.type !== "rig_command") this.attempts.receive(message);
+    else
+      this.options.rigs
+        .rigs()
+        .find(({ key }) => key === message.rig)
+        ?.command(message.command);
+  }
+
+  private trouble(): HostTrouble | null {
+    if (this.attempts.draining) return STOPPING;
+    const obstacle = this.stores.obstacle();
+    return obstacle && { state: "needs_person", cause: obstacle.cause, remedy: obstacle.message };
+  }
+
+  private async stopWhenIdle(): Promise<void> {
+    const { signal } = this.halting;
+    const { outbox, spool } = this.stores;
+    await this.bell.until(() => signal.aborted || this.attempts.count === 0, Number.POSITIVE_INFINITY);
+    const givenUp = (): boolean => signal.aborted || !this.link.connected;
+    await this.bell.until(() => givenUp() || outbox.attemptIds().length === 0, LAST_DELIVERY_MS);
+    if (!givenUp()) await spool.uploaded(LAST_DELIVERY_MS);
+    if (!signal.aborted && outbox.attemptIds().length > 0) {
+      this.options.log.warn({}, "Some events have not reached the dashboard. They stay on disk for the next start.");
+    }
+    this.halt();
+  }
+}
+
+/** Resolves once the data folder has been read; the dashboard may still be out of reach. */
+export async function startAgent(options: AgentOptions): Promise<Agent> {
+  const agent = new HostAgent(options);
+  await agent.recover();
+  return {
+    stopped: agent.run(),
+    drain: () => agent.drain(),
+    cancelRuns: () => agent.cancelRuns(),
+    halt: () => agent.halt(),
+  };
+}

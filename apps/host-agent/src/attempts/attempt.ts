@@ -1,0 +1,194 @@
+import { type RunOptions, runDriven, runJob } from "@truetap/device";
+import type { AttemptResult, BuildRef, EventBody, ServerMessage } from "@truetap/protocol";
+import type { Context } from "../context";
+import type { Link } from "../link/link";
+import type { ModelSettings } from "../models/settings";
+import { agentStep } from "../models/step";
+import type { Journal } from "../outbox/journal";
+import type { Obstacle, Stores } from "../outbox/stores";
+import { messageOf } from "../refused";
+import type { Rig, RigHold } from "../rigs/rig";
+import { Bell } from "../waiting";
+import type { Builds } from "./builds";
+import { Lease } from "./lease";
+import { RemoteSteps } from "./remote";
+
+export type Offer = Extract<ServerMessage, { type: "offer" }>;
+type Start = Extract<ServerMessage, { type: "start" }>;
+
+export interface Services extends Context {
+  link: Link;
+  stores: Stores;
+  builds: Builds;
+  models: readonly ModelSettings[];
+  halted: AbortSignal;
+}
+
+const ACCEPT_AGAIN_MS = 3000;
+/** A result is worth more than its pictures, so it waits only this long for them to be uploaded. */
+const EVIDENCE_WAIT_MS = 3000;
+
+const LEASE_LOST = { cause: "lease_lost", message: "The dashboard gave this run up, so nothing more was sent." };
+const HALTED = { cause: "host_lost", message: "The host agent is stopping, so nothing more was sent." };
+
+/** One attempt on this host, from its offer to its last event. */
+export class Attempt {
+  /** Set once the offer is accepted. */
+  lease: Lease | null = null;
+  readonly remote: RemoteSteps;
+  private start: Start | null = null;
+  private readonly cancelling = new AbortController();
+  private readonly bell: Bell;
+  private readonly hashes: string[] = [];
+
+  constructor(
+    private readonly services: Services,
+    readonly offer: Offer,
+  ) {
+    this.bell = new Bell(services.clock);
+    this.remote = new RemoteSteps(services.clock, this.cancelling.signal);
+  }
+
+  get started(): boolean {
+    return this.start !== null;
+  }
+
+  get builds(): BuildRef[] {
+    return this.start ? [...this.start.builds, this.start.app ?? []].flat() : [];
+  }
+
+  begin(start: Start): void {
+    if (this.lease) this.start ??= start;
+    this.bell.ring();
+  }
+
+  /** Withdraws the offer, or stops the run at its next step. */
+  cancel(): void {
+    this.cancelling.abort();
+    this.bell.ring();
+  }
+
+  loseLease(): void {
+    if (this.lease) this.lease.lost = true;
+    this.cancel();
+  }
+
+  /** Gives the cause when the attempt never started, and so never touched the phone. */
+  async carryOut(rig: Rig, leaseMs: number): Promise<string | null> {
+    const hold = await rig.acquire();
+    if ("refused" in hold) return hold.refused;
+    let result: AttemptResult | null = null;
+    try {
+      const start = await this.awaitStart(leaseMs);
+      if (!start) return this.cancelling.signal.aborted ? "offer_withdrawn" : "start_timeout";
+      result = await this.run(hold, start);
+      return null;
+    } finally {
+      hold.release(result);
+    }
+  }
+
+  accept(): void {
+    if (this.lease && !this.start) this.services.link.send({ type: "accept", attemptId: this.offer.attemptId });
+  }
+
+  private async awaitStart(leaseMs: number): Promise<Start | null> {
+    const { signal } = this.cancelling;
+    this.lease = new Lease(this.services.clock, leaseMs);
+    for (let waitedMs = 0; waitedMs < leaseMs && !this.start && !signal.aborted; waitedMs += ACCEPT_AGAIN_MS) {
+      this.accept();
+      await this.bell.until(() => this.started || signal.aborted, ACCEPT_AGAIN_MS);
+    }
+    return this.start;
+  }
+
+  private async run({ phone }: RigHold, start: Start): Promise<AttemptResult> {
+    const { clock, log, models, random, stores } = this.services;
+    const { attemptId, runId, rig, work } = this.offer;
+    const { signal } = this.cancelling;
+    const journal = stores.outbox.open(attemptId);
+    const options: RunOptions = {
+      phone,
+      signal,
+      emit: (body) => this.record(journal, body),
+      mayWrite: () => this.obstacle(journal),
+      evidence: {
+        put: async (hash, bytes, type) => {
+          this.hashes.push(hash);
+          await stores.spool.put(hash, bytes, type);
+        },
+      },
+    };
+    log.info({ runId, attemptId, rig }, `Started ${runId} on ${rig}.`);
+    const running =
+      work.kind === "remote"
+        ? runDriven(options, (hands) => this.remote.drive(hands, work.idleSeconds))
+        : runJob(work.job, {
+            ...options,
+            vars: work.vars,
+            secrets: start.secrets,
+            builds: { resolve: (name) => this.resolveBuild(start, name) },
+            agent: agentStep({ clock, random, signal, models, chosen: work.model, secrets: start.secrets }),
+          });
+    // An attempt with no end would have its lease renewed for ever.
+    const result = await running.catch(async (error: unknown) => {
+      const broken = { outcome: "unknown", cause: "host_error", message: messageOf(error) } as const;
+      await this.record(journal, { type: "attempt_finished", ...broken });
+      return broken;
+    });
+    const { outcome, cause } = this.explained(result);
+    log.info(
+      { runId, attemptId, rig, outcome, cause },
+      `${runId} on ${rig} ended ${outcome}${cause ? ` (${cause})` : ""}.`,
+    );
+    return result;
+  }
+
+  /** Nobody asked to cancel a run that was stopped because its lease was lost. */
+  private explained(result: AttemptResult): AttemptResult {
+    return this.lease?.lost && result.outcome === "cancelled" ? { outcome: "unknown", ...LEASE_LOST } : result;
+  }
+
+  private obstacle(journal: Journal): Obstacle | null {
+    const { halted, stores } = this.services;
+    if (halted.aborted) return HALTED;
+    if (this.lease?.lost) return LEASE_LOST;
+    if (this.lease?.expired) {
+      const message = `The dashboard has not renewed this run's lease for ${this.lease.lengthMs / 1000} s, so nothing more was sent.`;
+      return { cause: "lease_expired", message };
+    }
+    return stores.obstacle(journal);
+  }
+
+  private async record(journal: Journal, body: EventBody): Promise<void> {
+    const { halted, link, stores } = this.services;
+    const awaitsEvidence = body.type === "attempt_finished" || (body.type === "remote_answer" && body.screenshot);
+    if (awaitsEvidence && link.connected) await stores.spool.uploaded(EVIDENCE_WAIT_MS, this.hashes.splice(0));
+    if (!halted.aborted) {
+      const saved = journal.append(body.type === "attempt_finished" ? { ...body, ...this.explained(body) } : body);
+      // Only these must be on disk before anything else happens; the rest share their flush.
+      if (body.type === "write_intent" || body.type === "attempt_finished") await saved;
+    }
+    // Asked again after the flush, which can fail, or outlast the lease.
+    const obstacle = body.type === "write_intent" && this.obstacle(journal);
+    if (obstacle) throw Object.assign(new Error(obstacle.message), { cause_code: obstacle.cause });
+  }
+
+  private async resolveBuild(
+    start: Start,
+    name: string | null,
+  ): Promise<{ path: string; bundleId: string; version: string }> {
+    const build = name === null ? start.app : start.builds.find((candidate) => candidate.name === name);
+    if (!build) {
+      throw new Error(
+        name === null
+          ? "This run was given no build to reinstall."
+          : `No uploaded build is named ${JSON.stringify(name)}.`,
+      );
+    }
+    const path = await this.services.builds.fetch(build).catch((error: unknown) => {
+      throw new Error(`The build ${JSON.stringify(build.name)} could not be downloaded: ${messageOf(error)}.`);
+    });
+    return { path, bundleId: build.bundleId, version: build.version };
+  }
+}

@@ -1,0 +1,69 @@
+import type { Hands } from "@truetap/device";
+import { type Clock, type EventOf, REMOTE_STEP_MAX_AGE_MS, type RemoteCommand } from "@truetap/protocol";
+import { Bell } from "../waiting";
+import { elapsedMs, type Moment, momentOf } from "./lease";
+
+interface Order {
+  number: number;
+  command: RemoteCommand;
+  /** Its age on arrival. */
+  ageMs: number;
+  arrivedAt: Moment;
+}
+
+type Answer = Omit<EventOf<"remote_answer">, "type" | "number" | "seq" | "at">;
+
+const NOTHING: Answer = { step: null, result: null, refused: null, look: null, screenshot: null };
+
+/** The steps that a person or an MCP client sends to a held phone, each performed at most once and in order. */
+export class RemoteSteps {
+  private readonly waiting: Order[] = [];
+  private readonly bell: Bell;
+  private lastNumber = 0;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly cancelled: AbortSignal,
+  ) {
+    this.bell = new Bell(clock);
+    cancelled.addEventListener("abort", () => this.bell.ring());
+  }
+
+  receive(number: number, ageMs: number, command: RemoteCommand): void {
+    if (number <= this.lastNumber) return;
+    this.lastNumber = number;
+    this.waiting.push({ number, command, ageMs, arrivedAt: momentOf(this.clock) });
+    this.bell.ring();
+  }
+
+  /** Resolves when the phone is released, left idle, or the run is cancelled. */
+  async drive(hands: Hands, idleSeconds: number): Promise<void> {
+    for (;;) {
+      await this.bell.until(() => this.waiting.length > 0 || this.cancelled.aborted, idleSeconds * 1000);
+      if (this.cancelled.aborted) return;
+      const order = this.waiting.shift();
+      if (!order) {
+        const message = `No step came for ${idleSeconds} s, so the phone was released.`;
+        return hands.emit({ type: "flag", code: "idle_limit", message });
+      }
+      const answer = await this.answer(hands, order);
+      await hands.emit({ type: "remote_answer", number: order.number, ...answer });
+      if (order.command.kind === "release") return;
+    }
+  }
+
+  private async answer(hands: Hands, { command, ageMs, arrivedAt }: Order): Promise<Answer> {
+    if (command.kind === "release") return NOTHING;
+    const age = ageMs + elapsedMs(this.clock, arrivedAt);
+    let done: Partial<Answer> = {};
+    if (command.kind === "step" && age > REMOTE_STEP_MAX_AGE_MS) {
+      const message = `The step was ${(age / 1000).toFixed(1)} s old when its turn came, so it was not sent. Look, and send it again.`;
+      done = { refused: { cause: "step_stale", message } };
+    } else if (command.kind === "step") {
+      done = await hands.perform(command.step, { screenId: command.screenId });
+    }
+    const look = await hands.look();
+    const screenshot = command.screenshot ? (await hands.screenshot()).hash : null;
+    return { ...NOTHING, ...done, look, screenshot };
+  }
+}

@@ -1,0 +1,25 @@
+import type { Command } from "commander";
+import type { RunFlags } from "../local/flags";
+import { dataOption } from "../settings";
+import { gather, modelsOption } from "./arguments";
+
+export function registerRun(program: Command): void {
+  program
+    .command("run")
+    .description("run one job on one phone, with no dashboard")
+    .argument("<file>", "a Truetap job, a Maestro flow or a phoneshell task")
+    .option("--wda <url>", "a runner that already answers")
+    .option("--udid <udid>", "an iPhone cabled to this Mac")
+    .option("--var <NAME=VALUE>", "fill a variable; repeatable", gather)
+    .option("--secret <NAME>", "fill typed text from that environment variable, and mask it; repeatable", gather)
+    .option("--app <path>", "the .ipa or .app that clear_state reinstalls")
+    .option("--evidence <dir>", "keep the run's screenshots, trees and events in a new folder there")
+    .option("--model <name>", "the model for agent steps")
+    .addOption(modelsOption())
+    .addOption(dataOption())
+    .option("--json", "print the run as JSON, and nothing else")
+    .action(async (file: string, flags: RunFlags) => {
+      const { runLocally } = await import("../local/run");
+      process.exitCode = await runLocally(file, flags);
+    });
+}

@@ -1,0 +1,23 @@
+import type { Command } from "commander";
+import type { StartFlags } from "../daemon/start";
+import { dataOption } from "../settings";
+import { gather, modelsOption } from "./arguments";
+
+export function registerStart(program: Command): void {
+  program
+    .command("start")
+    .description("serve this Mac's iPhones to a dashboard")
+    .requiredOption("--server <url>", "the dashboard's address")
+    .addOption(dataOption())
+    .option("--wda <NAME=URL>", "serve only this runner, without managing it; repeatable", gather)
+    .option("--stream <NAME=URL>", "that runner's MJPEG stream, for the live view; repeatable", gather)
+    .option("--token-file <file>", "the host's token (default: TRUETAP_HOST_TOKEN, or host-token in the data folder)")
+    .addOption(modelsOption())
+    .option("--allow-http", "allow an unencrypted dashboard that is not on this machine")
+    .option("--virtual", "mark every phone as virtual")
+    .option("--quiet", "write only to the log file")
+    .action(async (flags: StartFlags) => {
+      const { start } = await import("../daemon/start");
+      await start(flags);
+    });
+}

@@ -1,0 +1,71 @@
+import { resolve } from "node:path";
+import { FolderInUse, type FolderLock, lockFolder } from "@truetap/folder-lock";
+import { systemClock } from "@truetap/protocol";
+import { startAgent } from "../agent";
+import { nodeDisk } from "../disk";
+import { parseStreams } from "../frames/stream-address";
+import { dashboardOrigin } from "../link/address";
+import { dialDashboard } from "../link/dashboard";
+import { readModels } from "../models/settings";
+import { messageOf, Refused } from "../refused";
+import { macRigs, parseWdaOptions, wdaRigs } from "../rigs";
+import { hostToken } from "../settings";
+import { openLog } from "./log";
+import { stopOnSignals } from "./signals";
+
+export interface StartFlags {
+  server: string;
+  data: string;
+  wda?: string[];
+  stream?: string[];
+  tokenFile?: string;
+  models?: string;
+  allowHttp?: boolean;
+  virtual?: boolean;
+  quiet?: boolean;
+}
+
+function claimFolder(dataDir: string): Promise<FolderLock> {
+  return lockFolder(dataDir).catch((error: unknown) => {
+    if (error instanceof FolderInUse) throw new Refused(error.message);
+    throw new Refused(`Cannot use ${dataDir} as the data folder (${messageOf(error)}). Choose another with --data.`);
+  });
+}
+
+/** Resolves once the agent has been told to stop, and has. */
+export async function start(flags: StartFlags): Promise<void> {
+  const { allowHttp = false, virtual = false, quiet = false } = flags;
+  const dataDir = resolve(flags.data);
+  const origin = dashboardOrigin(flags.server, allowHttp);
+  const named = parseWdaOptions(flags.wda ?? []);
+  const streams = parseStreams(
+    flags.stream ?? [],
+    named.map(({ name }) => name),
+  );
+  const runners = named.map((runner) => ({ ...runner, connectStream: streams.get(runner.name) }));
+  const token = await hostToken(dataDir, flags.tokenFile);
+  // The programs that the agent runs inherit its environment, and xcodebuild copies that into its logs.
+  delete process.env.TRUETAP_HOST_TOKEN;
+  const models = await readModels(dataDir, flags.models);
+
+  const lock = await claimFolder(dataDir);
+  const { log, close } = openLog(dataDir, quiet);
+  try {
+    const world = { clock: systemClock, log, virtual };
+    const agent = await startAgent({
+      ...world,
+      random: Math.random,
+      disk: nodeDisk(dataDir),
+      dashboard: dialDashboard(origin, token),
+      rigs: runners.length > 0 ? wdaRigs({ ...world, runners }) : macRigs({ ...world, dataDir }),
+      models,
+      onWelcome: () => process.send?.({ ready: true }, () => {}),
+    });
+    stopOnSignals(agent, log);
+    await agent.stopped;
+    log.info({}, "Stopped.");
+  } finally {
+    await close();
+    await lock.release();
+  }
+}

@@ -1,0 +1,128 @@
+import { type RunOptions, runJob } from "@truetap/device";
+import {
+  type AttemptResult,
+  type EventBody,
+  exitCodeFor,
+  fillText,
+  foldSteps,
+  type Job,
+  type RunEvent,
+  type RunReport,
+  reportSteps,
+  stepsDurationMs,
+  systemClock,
+  type Variables,
+} from "@truetap/protocol";
+import { onInterrupt } from "../interrupts";
+import { type ModelSettings, modelNeededBy, readModels } from "../models/settings";
+import { agentStep } from "../models/step";
+import { Refused } from "../refused";
+import { localBuilds } from "./builds";
+import { EvidenceFolder } from "./evidence-folder";
+import { parseVars, type RunFlags, readSecrets } from "./flags";
+import { readJobFile, requireValues } from "./job-file";
+import { Narrator } from "./narrator";
+import { phoneOpener } from "./phone";
+
+const INTERRUPTED: AttemptResult = {
+  outcome: "unknown",
+  cause: "interrupted",
+  message: "The run was stopped in mid-step. What the phone did last was not seen.",
+};
+
+/** The first Ctrl-C aborts `signal`, and the second resolves `abandoned`. */
+function interruptions(): { signal: AbortSignal; abandoned: Promise<null> } {
+  const cancelling = new AbortController();
+  const abandoned = new Promise<null>((abandon) =>
+    onInterrupt((count) => {
+      if (count > 1) return abandon(null);
+      console.error("Cancelling at the next step. Press Ctrl-C again to stop now.");
+      cancelling.abort();
+    }),
+  );
+  return { signal: cancelling.signal, abandoned };
+}
+
+async function modelsFor(job: Job, { data, models: file, model }: RunFlags): Promise<ModelSettings[]> {
+  // A job with no agent step has no reason to be refused over a models file.
+  if (!modelNeededBy(job, null, [])) return [];
+  const models = await readModels(data, file);
+  const missing = modelNeededBy(job, model ?? null, models);
+  if (!missing) return models;
+  const offered = models.map(({ name }) => name).join(", ");
+  const remedy = offered
+    ? `This host offers: ${offered}.`
+    : "List the host's models in a file, and name it with --models.";
+  throw new Refused(`The job's agent step needs ${missing}. ${remedy}`);
+}
+
+function reportOf(
+  id: string,
+  job: Job,
+  vars: Variables,
+  phone: string,
+  result: AttemptResult,
+  events: RunEvent[],
+): RunReport {
+  const steps = foldSteps(job, events, true);
+  return {
+    id,
+    job: fillText(job.name, { ...job.vars, ...vars }),
+    phone,
+    virtual: false,
+    status: "finished",
+    outcome: result.outcome,
+    cause: result.cause,
+    message: result.message,
+    attempts: 1,
+    durationMs: stepsDurationMs(steps) ?? 0,
+    steps: reportSteps(steps),
+  };
+}
+
+/** Gives the exit code. Whatever can be refused is refused before the phone is touched. */
+export async function runLocally(file: string, flags: RunFlags): Promise<number> {
+  const open = phoneOpener(flags);
+  const vars = parseVars(flags.var ?? []);
+  const secrets = readSecrets(flags.secret ?? []);
+  const job = await readJobFile(file, vars);
+  requireValues(job, vars, secrets);
+  const builds = await localBuilds(job, file, vars, flags);
+  const models = await modelsFor(job, flags);
+  const id = `r_${Math.random().toString(36).slice(2, 10)}`;
+  const folder = flags.evidence === undefined ? undefined : await EvidenceFolder.create(flags.evidence, id);
+  const narrator = flags.json ? undefined : new Narrator();
+
+  const events: RunEvent[] = [];
+  const emit = (body: EventBody): void => {
+    const event = { seq: events.length + 1, at: systemClock.now(), ...body };
+    events.push(event);
+    folder?.append(event);
+    narrator?.tell(event);
+  };
+  const { signal, abandoned } = interruptions();
+  const agent = agentStep({
+    clock: systemClock,
+    random: Math.random,
+    signal,
+    models,
+    chosen: flags.model ?? null,
+    secrets,
+  });
+  const options: Omit<RunOptions, "phone"> = { emit, vars, secrets, signal, builds, agent, evidence: folder };
+
+  const opened = await Promise.race([open(), abandoned]);
+  let result = opened && "fault" in opened ? opened.fault : INTERRUPTED;
+  if (opened && "phone" in opened) {
+    result = (await Promise.race([runJob(job, { ...options, phone: opened.phone }), abandoned])) ?? INTERRUPTED;
+  }
+  const report = reportOf(id, job, vars, opened?.name ?? flags.udid ?? "", result, events);
+  if (opened && "phone" in opened) await opened.close();
+
+  const trouble = await folder?.finish(report, events);
+  if (trouble) console.error("warning: the evidence is not whole: %s", trouble);
+  if (narrator) narrator.conclude(report);
+  else console.log(JSON.stringify({ ...report, evidence: folder?.path }, null, 2));
+  if (narrator && folder) console.log("  Evidence: %s", folder.path);
+  return exitCodeFor([report.outcome]);
+}

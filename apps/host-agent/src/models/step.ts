@@ -1,0 +1,30 @@
+import type { RunOptions } from "@truetap/device";
+import type { Clock, Variables } from "@truetap/protocol";
+import { type ModelSettings, pickModel } from "./settings";
+
+export interface AgentStepOptions {
+  clock: Clock;
+  random(): number;
+  /** Cancels the run. */
+  signal: AbortSignal;
+  models: readonly ModelSettings[];
+  /** The model that the run names. */
+  chosen: string | null;
+  secrets: Variables;
+}
+
+/** What the executor calls for an `agent` step. */
+export function agentStep({ models, chosen, secrets, ...world }: AgentStepOptions): NonNullable<RunOptions["agent"]> {
+  return async (args, hands, step) => {
+    const model = pickModel(models, chosen, args.model);
+    if ("missing" in model) {
+      const message = `The step needs ${model.missing}, which this host does not offer.`;
+      return { answer: null, stopped: message, unscored: { cause: "model_unavailable", message } };
+    }
+    // The SDKs take longer to load than most jobs take to start.
+    const { ModelLoop } = await import("./loop");
+    // Secrets are masked in text, but a picture can show one in a field that is not secure.
+    const screenshots = model.screenshots && Object.keys(secrets).length === 0;
+    return new ModelLoop(world, { ...model, screenshots }, args, hands, step).run();
+  };
+}

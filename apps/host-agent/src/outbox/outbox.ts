@@ -1,0 +1,117 @@
+import type { HostMessage } from "@truetap/protocol";
+import type { Context } from "../context";
+import { messageOf } from "../refused";
+import { Journal } from "./journal";
+
+/** The format's version is in the folder's name, so an agent never misreads another version's files. */
+const FOLDER = "outbox/v1";
+const FILE_NAME = /^([\w-]{1,64})\.jsonl$/;
+const RESEND_AFTER_MS = 3000;
+
+interface Delivery {
+  journal: Journal;
+  /** The one batch that awaits its acknowledgement. */
+  sent: { seq: number; at: number } | null;
+  discarded: boolean;
+}
+
+export interface OutboxOptions {
+  maxBytes: number;
+  send(message: HostMessage): void;
+  /** An attempt has left the outbox. */
+  emptied(): void;
+  diskFailed(error: string): void;
+}
+
+/** Keeps each attempt's events on disk until the dashboard has committed them. */
+export class Outbox {
+  private readonly deliveries = new Map<string, Delivery>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly options: OutboxOptions,
+  ) {}
+
+  async recover(): Promise<void> {
+    const { disk, log } = this.context;
+    for (const { name } of await disk.list(FOLDER)) {
+      const attemptId = FILE_NAME.exec(name)?.[1];
+      if (!attemptId) continue;
+      const { interrupted } = this.open(attemptId).recover(await disk.read(`${FOLDER}/${name}`));
+      if (interrupted) log.warn({ attemptId }, "An attempt was interrupted. It ends unknown, and is not repeated.");
+    }
+  }
+
+  open(attemptId: string): Journal {
+    const journal = new Journal(this.context, `${FOLDER}/${attemptId}.jsonl`, () => {
+      if (journal.diskError) this.options.diskFailed(journal.diskError);
+      this.deliver(attemptId);
+    });
+    this.deliveries.set(attemptId, { journal, sent: null, discarded: false });
+    return journal;
+  }
+
+  attemptIds(): string[] {
+    return [...this.deliveries.keys()];
+  }
+
+  holds(attemptId: string): boolean {
+    return this.deliveries.has(attemptId);
+  }
+
+  get full(): boolean {
+    let bytes = 0;
+    for (const { journal } of this.deliveries.values()) bytes += journal.bytes;
+    return bytes >= this.options.maxBytes;
+  }
+
+  /** Whether a flushed write succeeds now. */
+  async writable(): Promise<boolean> {
+    const { disk } = this.context;
+    try {
+      await disk.append(`${FOLDER}/probe`, " ".repeat(65_536));
+      await disk.remove(`${FOLDER}/probe`);
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  acknowledge(attemptId: string, seq: number, discard = false): void {
+    const delivery = this.deliveries.get(attemptId);
+    if (!delivery) return;
+    delivery.discarded ||= discard;
+    delivery.journal.acknowledge(seq);
+    if (delivery.sent && seq >= delivery.sent.seq) delivery.sent = null;
+    this.deliver(attemptId);
+  }
+
+  /** Sends again each batch that has gone unanswered for `afterMs`. */
+  resend(afterMs = RESEND_AFTER_MS): void {
+    const now = this.context.clock.monotonic();
+    for (const [attemptId, delivery] of this.deliveries) {
+      if (delivery.sent && now - delivery.sent.at >= afterMs) delivery.sent = null;
+      this.deliver(attemptId);
+    }
+  }
+
+  private deliver(attemptId: string): void {
+    const delivery = this.deliveries.get(attemptId);
+    if (!delivery) return;
+    const { journal } = delivery;
+    if (delivery.discarded) journal.acknowledge(Number.POSITIVE_INFINITY);
+    if (journal.delivered) {
+      this.deliveries.delete(attemptId);
+      journal
+        .remove()
+        .catch((error) => this.context.log.warn({ attemptId }, `Cannot tidy the outbox: ${messageOf(error)}`))
+        .finally(this.options.emptied);
+      return;
+    }
+    const events = delivery.sent ? [] : journal.nextBatch();
+    const last = events.at(-1);
+    if (!last) return;
+    delivery.sent = { seq: last.seq, at: this.context.clock.monotonic() };
+    this.options.send({ type: "events", attemptId, events });
+  }
+}

@@ -1,0 +1,42 @@
+import type { Clock } from "@truetap/protocol";
+
+/** Lets loops sleep until something changes. */
+export class Bell {
+  private readonly sleepers = new Set<AbortController>();
+
+  constructor(private readonly clock: Clock) {}
+
+  ring(): void {
+    for (const sleeper of this.sleepers) sleeper.abort();
+  }
+
+  /** Whether `holds` became true within `ms`. It is asked again at every ring. */
+  async until(holds: () => boolean, ms: number): Promise<boolean> {
+    const deadline = this.clock.monotonic() + ms;
+    while (!holds()) {
+      const leftMs = deadline - this.clock.monotonic();
+      if (leftMs <= 0) return false;
+      const sleeper = new AbortController();
+      this.sleepers.add(sleeper);
+      await this.clock.sleep(Math.min(Math.ceil(leftMs), 3_600_000), sleeper.signal);
+      this.sleepers.delete(sleeper);
+    }
+    return true;
+  }
+}
+
+/** Does `work` now, and again every `ms` until `signal` aborts. */
+export async function every(clock: Clock, ms: number, signal: AbortSignal, work: () => unknown): Promise<void> {
+  while (!signal.aborted) {
+    await work();
+    await clock.sleep(ms, signal);
+  }
+}
+
+const FIRST_RETRY_MS = 250;
+const LAST_RETRY_MS = 5000;
+
+/** Doubles with each failure, and is spread so that a fleet does not come back all at once. */
+export function retryDelayMs(failures: number, random: () => number): number {
+  return Math.round(Math.min(LAST_RETRY_MS, FIRST_RETRY_MS * 2 ** failures) * (0.25 + 0.75 * random()));
+}
