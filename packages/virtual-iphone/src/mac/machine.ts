@@ -1,0 +1,96 @@
+import type { Clock } from "@truetap/protocol";
+import type { MacPhone } from "./phone/mac-phone";
+import type { Team } from "./signing/team";
+import { MacRecord } from "./system/record";
+import { XCODES, type Xcode, type XcodeVersion } from "./xcode";
+
+export class MacFaults {
+  /** `silent` exits 0 and writes no JSON; `empty` writes a successful list with nobody in it. */
+  list: "ok" | "fails" | "silent" | "empty" | "hangs" = "ok";
+  /** xcode-select names the Command Line Tools. DEVELOPER_DIR gets round it. */
+  commandLineTools = false;
+  xcodeMissing = false;
+  /** No Apple account is signed in to Xcode. */
+  signingFails = false;
+  /** As over SSH. */
+  keychainLocked = false;
+}
+
+/** Estimates, not measurements. */
+const REAL_LATENCY_MS = {
+  query: 600,
+  install: 4_000,
+  launch: 1_000,
+  runnerStart: 4_000,
+  build: 25_000,
+  automationTimeout: 60_000,
+};
+
+type Work = keyof typeof REAL_LATENCY_MS;
+
+export interface MachineOptions {
+  clock: Clock;
+  xcode: XcodeVersion;
+  teams: Team[];
+  latency: "none" | "real";
+  bystanders: boolean;
+}
+
+/** The state that the Mac's programs and its usbmuxd share. */
+export class Machine {
+  readonly clock: Clock;
+  readonly teams: Team[];
+  readonly bystanders: boolean;
+  readonly faults = new MacFaults();
+  readonly record = new MacRecord();
+  readonly phones: MacPhone[] = [];
+  /** Generic passwords, by service and account. */
+  readonly keychain = new Map<string, string>();
+  /** The phones that Apple knows for signing, by UDID. */
+  readonly registered = new Set<string>();
+  /** Every .app that was built, signed or installed from here. */
+  readonly appPaths = new Set<string>();
+  /** The id of every runner built here. */
+  readonly builds = new Set<string>();
+  xcode: XcodeVersion;
+  private readonly latency: "none" | "real";
+  private readonly cableListeners = new Set<() => void>();
+  private lastDeviceId = 0;
+
+  constructor(options: MachineOptions) {
+    this.clock = options.clock;
+    this.xcode = options.xcode;
+    this.teams = options.teams;
+    this.latency = options.latency;
+    this.bystanders = options.bystanders;
+  }
+
+  get tools(): Xcode {
+    return XCODES[this.xcode];
+  }
+
+  /** Calls `listener` whenever a phone is plugged or unplugged, until the returned function is called. */
+  onCable(listener: () => void): () => void {
+    this.cableListeners.add(listener);
+    return () => void this.cableListeners.delete(listener);
+  }
+
+  cableChanged(): void {
+    for (const listener of this.cableListeners) listener();
+  }
+
+  nextDeviceId(): number {
+    return ++this.lastDeviceId;
+  }
+
+  /** Takes as long as that work does, or until `signal` aborts. */
+  async wait(work: Work, signal: AbortSignal): Promise<void> {
+    if (this.latency === "real") await this.clock.sleep(REAL_LATENCY_MS[work], signal);
+  }
+
+  /** The same for a program, which goes no further if it was killed meanwhile. */
+  async spend(work: Work, signal: AbortSignal): Promise<void> {
+    await this.wait(work, signal);
+    signal.throwIfAborted();
+  }
+}

@@ -1,0 +1,58 @@
+import { parseArgs } from "node:util";
+import { Exit } from "../../system/program";
+
+const USAGE_EXIT = 64;
+const MIN_TIMEOUT_SECONDS = 5;
+
+const OPTIONS = {
+  device: { type: "string", short: "d" },
+  "json-output": { type: "string", short: "j" },
+  quiet: { type: "boolean", short: "q" },
+  timeout: { type: "string", short: "t" },
+  "omit-deprecated-fields-in-json": { type: "boolean" },
+  "bundle-id": { type: "string" },
+  "include-all-apps": { type: "boolean" },
+  filter: { type: "string" },
+  "terminate-existing": { type: "boolean" },
+  "environment-variables": { type: "string", short: "e" },
+  activate: { type: "boolean" },
+  "no-activate": { type: "boolean" },
+  pid: { type: "string", short: "p" },
+  kill: { type: "boolean" },
+} as const;
+
+export interface CommandLine {
+  /** Such as "device info apps". */
+  command: string;
+  operand: string | undefined;
+  options: ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>["values"];
+}
+
+export function usage(message: string): Exit {
+  return new Exit(USAGE_EXIT, `Error: ${message}\nUsage: devicectl <subcommand>`);
+}
+
+export function readCommandLine(args: string[], commands: string[]): CommandLine {
+  const { values, positionals, tokens } = parse(args);
+  const command = commands.find((each) => `${positionals.join(" ")} `.startsWith(`${each} `));
+  if (!command) throw usage(`Unexpected argument '${positionals.join(" ")}'`);
+  if (values.timeout !== undefined && !(Number(values.timeout) >= MIN_TIMEOUT_SECONDS)) {
+    throw usage(`The value '${values.timeout}' is invalid for '--timeout': the least is ${MIN_TIMEOUT_SECONDS}`);
+  }
+  const operand = tokens.filter((token) => token.kind === "positional")[command.split(" ").length];
+  if (command !== "device process launch" || !operand) return { command, operand: operand?.value, options: values };
+  // Launch options that follow the bundle id go to the app, with no error.
+  const { device, timeout, quiet, "json-output": json } = values;
+  const early = parse(args.slice(0, operand.index)).values;
+  return { command, operand: operand.value, options: { ...early, device, timeout, quiet, "json-output": json } };
+}
+
+function parse(
+  args: string[],
+): ReturnType<typeof parseArgs<{ options: typeof OPTIONS; allowPositionals: true; tokens: true }>> {
+  try {
+    return parseArgs({ args, options: OPTIONS, allowPositionals: true, tokens: true });
+  } catch (error) {
+    throw usage(error instanceof Error ? error.message : String(error));
+  }
+}

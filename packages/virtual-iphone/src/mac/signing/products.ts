@@ -1,0 +1,64 @@
+import { randomUUID } from "node:crypto";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import plist from "plist";
+import type { Machine } from "../machine";
+import { issueProfile } from "./profile";
+import { seal } from "./seal";
+import type { Team } from "./team";
+
+export const PROJECT = "WebDriverAgent.xcodeproj";
+export const SCHEME = "WebDriverAgentRunner";
+const EXECUTABLE = `${SCHEME}-Runner`;
+const APP = `Debug-iphoneos/${EXECUTABLE}.app`;
+const FRAMEWORKS = ["XCTest", "XCTestCore", "XCUIAutomation", "Testing"];
+
+interface Build {
+  /** Without the .xctrunner that Xcode adds. */
+  bundleId: string;
+  team: Team;
+  wdaVersion: string;
+}
+
+/** A stand-in for the appium-webdriveragent package, with as much in it as the virtual xcodebuild reads. */
+export function writeSource(source: string, version: string): void {
+  mkdirSync(join(source, PROJECT), { recursive: true });
+  writeFileSync(join(source, PROJECT, "project.pbxproj"), "// !$*UTF8*$!\n{}\n");
+  writeFileSync(join(source, "package.json"), JSON.stringify({ name: "appium-webdriveragent", version }));
+}
+
+/** Leaves in `derivedData` what build-for-testing does, signed for every registered phone. */
+export function writeProducts(derivedData: string, build: Build, mac: Machine): { app: string; xctestrun: string } {
+  const products = join(derivedData, "Build", "Products");
+  const app = join(products, APP);
+  const bundleId = `${build.bundleId}.xctrunner`;
+  const buildId = randomUUID();
+  rmSync(app, { recursive: true, force: true });
+  for (const name of FRAMEWORKS) mkdirSync(join(app, "Frameworks", `${name}.framework`), { recursive: true });
+  mkdirSync(join(app, "PlugIns", `${SCHEME}.xctest`), { recursive: true });
+  const info = {
+    CFBundleExecutable: EXECUTABLE,
+    CFBundleIdentifier: bundleId,
+    CFBundleName: EXECUTABLE,
+    CFBundleShortVersionString: "1.0",
+    CFBundleVersion: "1",
+    DTXcodeBuild: mac.tools.build,
+    VirtualRunner: { buildId, wdaVersion: build.wdaVersion },
+  };
+  writeFileSync(join(app, "Info.plist"), plist.build(info));
+  issueProfile(app, build.team, bundleId, [...mac.registered], mac.clock.now());
+  seal(app, build.team.id);
+  mac.builds.add(buildId);
+  mac.appPaths.add(app);
+
+  const xctestrun = join(products, `${SCHEME}_iphoneos${mac.tools.sdk}-arm64.xctestrun`);
+  const target = {
+    EnvironmentVariables: { MJPEG_SERVER_PORT: "", UPGRADE_TIMESTAMP: "", USE_IP: "", USE_PORT: "" },
+    IsUITestBundle: true,
+    TestBundlePath: `__TESTHOST__/PlugIns/${SCHEME}.xctest`,
+    TestHostBundleIdentifier: bundleId,
+    TestHostPath: `__TESTROOT__/${APP}`,
+  };
+  writeFileSync(xctestrun, plist.build({ [SCHEME]: target, __xctestrun_metadata__: { FormatVersion: 1 } }));
+  return { app, xctestrun };
+}
