@@ -114,6 +114,7 @@ class HostAgent implements LinkListener {
       models,
       rigs: this.news.reports(),
       attempts: this.attempts.held(),
+      outboxId: this.stores.outbox.id,
     };
   }
 

@@ -164,14 +164,10 @@ export class Attempt {
     const { halted, link, stores } = this.services;
     const awaitsEvidence = body.type === "attempt_finished" || (body.type === "remote_answer" && body.screenshot);
     if (awaitsEvidence && link.connected) await stores.spool.uploaded(EVIDENCE_WAIT_MS, this.hashes.splice(0));
-    if (!halted.aborted) {
-      const saved = journal.append(body.type === "attempt_finished" ? { ...body, ...this.explained(body) } : body);
-      // Only these must be on disk before anything else happens; the rest share their flush.
-      if (body.type === "write_intent" || body.type === "attempt_finished") await saved;
-    }
-    // Asked again after the flush, which can fail, or outlast the lease.
-    const obstacle = body.type === "write_intent" && this.obstacle(journal);
-    if (obstacle) throw Object.assign(new Error(obstacle.message), { cause_code: obstacle.cause });
+    if (halted.aborted) return;
+    const saved = journal.append(body.type === "attempt_finished" ? { ...body, ...this.explained(body) } : body);
+    // Only these must be on disk before anything else happens; the rest share their flush.
+    if (body.type === "write_intent" || body.type === "attempt_finished") await saved;
   }
 
   private async resolveBuild(

@@ -20,7 +20,7 @@ function parseLine(line: string): RunEvent | undefined {
 }
 
 /**
- * One attempt's events: a file of JSON lines, and in memory those not yet acknowledged.
+ * One attempt's events: a file of JSON lines, kept until the dashboard has them all.
  * An event is sent only once it is on disk, so a restarted agent never gives its number to another.
  */
 export class Journal {
@@ -28,8 +28,8 @@ export class Journal {
   bytes = 0;
   /** Why nothing more can be written. Events then go from memory, so that the dashboard still learns how the attempt ended. */
   diskError: string | null = null;
-  private unacknowledged: Entry[] = [];
-  private lastSeq = 0;
+  private readonly entries: Entry[] = [];
+  private acknowledgedSeq = 0;
   private savedSeq = 0;
   private finished = false;
   private unsaved = "";
@@ -53,7 +53,7 @@ export class Journal {
     if (interrupted) {
       const message =
         "The host agent stopped in mid-run. What the phone did last was not seen, and nothing was repeated.";
-      const at = this.unacknowledged.at(-1)?.event.at ?? this.context.clock.now();
+      const at = this.entries.at(-1)?.event.at ?? this.context.clock.now();
       this.keep(
         { type: "attempt_finished", outcome: "unknown", cause: "host_lost", message, seq: this.lastSeq + 1, at },
         0,
@@ -89,21 +89,22 @@ export class Journal {
   nextBatch(): RunEvent[] {
     const batch: RunEvent[] = [];
     let bytes = 0;
-    for (const entry of this.unacknowledged) {
+    for (const entry of this.entries.slice(this.acknowledgedSeq, this.acknowledgedSeq + BATCH_MAX_EVENTS)) {
       bytes += entry.bytes;
-      if (entry.event.seq > this.savedSeq || batch.length === BATCH_MAX_EVENTS || bytes > BATCH_MAX_BYTES) break;
+      if (entry.event.seq > this.savedSeq || bytes > BATCH_MAX_BYTES) break;
       batch.push(entry.event);
     }
     return batch;
   }
 
+  /** It can go back, as after the dashboard's database was restored, and those events are then sent again. */
   acknowledge(seq: number): void {
-    this.unacknowledged = this.unacknowledged.filter(({ event }) => event.seq > seq);
+    this.acknowledgedSeq = seq;
   }
 
   /** Whether the attempt is over and the dashboard has all of it. */
   get delivered(): boolean {
-    return this.finished && this.unacknowledged.length === 0;
+    return this.finished && this.acknowledgedSeq >= this.lastSeq;
   }
 
   async remove(): Promise<void> {
@@ -111,11 +112,14 @@ export class Journal {
     await this.context.disk.remove(this.path);
   }
 
+  private get lastSeq(): number {
+    return this.entries.length;
+  }
+
   private keep(event: RunEvent, bytes: number): void {
-    this.lastSeq = event.seq;
     this.bytes += bytes + 1;
     this.finished ||= event.type === "attempt_finished";
-    this.unacknowledged.push({ event, bytes });
+    this.entries.push({ event, bytes });
   }
 
   /** Everything appended during one flush shares the next. */

@@ -1,10 +1,12 @@
-import type { HostMessage } from "@truetap/protocol";
+import { type HostMessage, Id } from "@truetap/protocol";
 import type { Context } from "../context";
+import { listWhole } from "../disk";
 import { messageOf } from "../refused";
 import { Journal } from "./journal";
 
 /** The format's version is in the folder's name, so an agent never misreads another version's files. */
 const FOLDER = "outbox/v1";
+const ID_FILE = `${FOLDER}/id`;
 const FILE_NAME = /^([\w-]{1,64})\.jsonl$/;
 const RESEND_AFTER_MS = 3000;
 
@@ -25,6 +27,8 @@ export interface OutboxOptions {
 
 /** Keeps each attempt's events on disk until the dashboard has committed them. */
 export class Outbox {
+  /** Made with the folder, so the dashboard can tell an outbox that holds nothing from one that was lost. */
+  id = "";
   private readonly deliveries = new Map<string, Delivery>();
 
   constructor(
@@ -34,7 +38,9 @@ export class Outbox {
 
   async recover(): Promise<void> {
     const { disk, log } = this.context;
-    for (const { name } of await disk.list(FOLDER)) {
+    const files = await listWhole(disk, FOLDER);
+    this.id = Id.safeParse(await disk.read(ID_FILE).then(String, () => null)).data ?? (await this.newId());
+    for (const { name } of files) {
       const attemptId = FILE_NAME.exec(name)?.[1];
       if (!attemptId) continue;
       const { interrupted } = this.open(attemptId).recover(await disk.read(`${FOLDER}/${name}`));
@@ -93,6 +99,13 @@ export class Outbox {
       if (delivery.sent && now - delivery.sent.at >= afterMs) delivery.sent = null;
       this.deliver(attemptId);
     }
+  }
+
+  private async newId(): Promise<string> {
+    const { clock, disk, random } = this.context;
+    const id = `o_${Math.floor(clock.now()).toString(36)}${random().toString(36).slice(2)}`;
+    await disk.write(ID_FILE, Buffer.from(id));
+    return id;
   }
 
   private deliver(attemptId: string): void {

@@ -38,6 +38,8 @@ export const HostMessage = z.discriminatedUnion("type", [
     rigs: z.array(RigReport).max(256),
     /** Every attempt that the host holds: accepted, running, or with events still to deliver. */
     attempts: attemptIds,
+    /** Changes when the data folder is wiped. While it stays, an attempt missing from `attempts` never wrote. */
+    outboxId: Id,
   }),
   /** Answered at the socket, with no database work. */
   z.object({ type: z.literal("heartbeat"), id: z.int() }),
