@@ -21,6 +21,8 @@ export interface ReadResult {
   job: Job | null;
   problems: Problem[];
   warnings: Problem[];
+  /** The job's tags, given even beside problems so that a filter can pass over the file. Null if it was unreadable. */
+  tags: string[] | null;
 }
 
 const START = { line: 1, column: 1 };
@@ -55,17 +57,20 @@ export async function readJob(
   const scope = rootScope(file || "job", vars);
   const { reading } = scope;
   const { problems, warnings } = reading;
+  let tags: string[] | null = null;
   try {
     const draft = readDocuments(readTrees(source, START), scope, START);
+    // A misspelt key might be "tags".
+    tags = draft.header.tags ?? (problems.some(({ message }) => message.includes('"tags"')) ? null : []);
     await resolveIncludes(draft, reading, readFile);
     if (problems.length === 0) checkRules(draft, reading);
-    if (problems.length === 0) return { job: assemble(draft, reading, file), problems, warnings };
+    if (problems.length === 0) return { job: assemble(draft, reading, file), problems, warnings, tags };
     problems.sort((a, b) => (a.file ?? "").localeCompare(b.file ?? "") || a.line - b.line || a.column - b.column);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     problems.push({ ...error.at, message: error.message });
   }
-  return { job: null, problems, warnings };
+  return { job: null, problems, warnings, tags };
 }
 
 /** One step in any of its forms, as YAML (`"tap: Start"`) or as a value (`{ tap: "Start" }`). Throws when it is bad. */

@@ -19,7 +19,7 @@ import { type CommandReader, readCommand } from "./command";
 import { GESTURE_COMMANDS } from "./gestures";
 import { KEY_COMMANDS } from "./keys";
 import { LOOK_COMMANDS } from "./looks";
-import { readSelector } from "./selector";
+import { notVisible, readSelector } from "./selector";
 import { NO_JAVASCRIPT } from "./text";
 import { UNSUPPORTED_COMMANDS } from "./unsupported";
 
@@ -72,7 +72,9 @@ function runFlow(entry: Entry, scope: Scope): Draft[] {
 function loopEnded({ visible, not_visible }: When, entry: Entry, { reading }: Scope): Draft[] {
   const args = { label: `the loop ended within ${MOST_REPEATS} rounds` };
   if (!visible) return [reading.step("expect", { ...not_visible, ...args }, entry.at)];
-  return [reading.step("expect_gone", { ...visible, ...args, when: not_visible && { not_visible } }, entry.at)];
+  return [
+    reading.step("expect_gone", { ...notVisible(visible), ...args, when: not_visible && { not_visible } }, entry.at),
+  ];
 }
 
 function repeat(entry: Entry, scope: Scope): Draft[] {

@@ -62,6 +62,13 @@ export function readFlow(header: Node | undefined, commands: Node | undefined, o
   const setup = readCommands(fields.onFlowStart, scope);
   const steps = readCommands({ key: "a flow", at: commands.at, value: commands }, scope);
   const teardown = readCommands(fields.onFlowComplete, scope);
+  const isSubflow = outer.files.length > 1;
+  const assertion = teardown.find(({ action, args }) => action.startsWith("expect") && !args.optional);
+  if (assertion && !isSubflow)
+    reading.warn(
+      assertion.at,
+      "onFlowComplete becomes the teardown, which cannot fail a run. Move this assertion to the end of the flow.",
+    );
   const draft = {
     at: commands.at,
     header: {
@@ -73,7 +80,5 @@ export function readFlow(header: Node | undefined, commands: Node | undefined, o
     checks: [],
   };
   // A subflow's hook runs when that subflow ends, and not with the job's teardown.
-  return outer.files.length > 1
-    ? { ...draft, steps: [...steps, ...teardown], teardown: [] }
-    : { ...draft, steps, teardown };
+  return isSubflow ? { ...draft, steps: [...steps, ...teardown], teardown: [] } : { ...draft, steps, teardown };
 }

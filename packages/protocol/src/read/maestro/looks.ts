@@ -3,29 +3,30 @@ import type { Draft, Scope } from "../reading";
 import type { Entry } from "../tree";
 import { readText } from "../values";
 import { type CommandReader, LOOKUP_SECONDS, readCommand } from "./command";
-import { readSelector, requireElement, SELECTOR_KEYS, targetOf } from "./selector";
+import { notVisible, readSelector, requireElement, SELECTOR_KEYS, targetOf } from "./selector";
 
 const ANIMATION_SECONDS = 15;
 
 function assertion(action: "expect" | "expect_gone"): CommandReader {
   return (entry, scope) => {
     const { fields, step } = readCommand(entry, scope, [...SELECTOR_KEYS, "waitToSettleTimeoutMs"], { short: "text" });
-    return [step(action, { ...requireElement(targetOf(fields, scope), entry), timeout_seconds: LOOKUP_SECONDS })];
+    const target = requireElement(targetOf(fields, scope), entry);
+    return [step(action, { ...(action === "expect" ? target : notVisible(target)), timeout_seconds: LOOKUP_SECONDS })];
   };
 }
 
 function extendedWaitUntil(entry: Entry, scope: Scope): Draft[] {
   const { fields, seconds, step } = readCommand(entry, scope, ["visible", "notVisible", "timeout"]);
-  const { visible, notVisible } = fields;
+  const { visible, notVisible: hidden } = fields;
   const timeout_seconds = seconds("timeout") ?? LOOKUP_SECONDS;
-  if (!visible && !notVisible)
+  if (!visible && !hidden)
     throw new Refusal(
       entry.at,
       'extendedWaitUntil needs "visible" or "notVisible". Example: { visible: Done, timeout: 10000 }',
     );
   return [
     ...(visible ? [step("expect", { ...readSelector(visible, scope), timeout_seconds })] : []),
-    ...(notVisible ? [step("expect_gone", { ...readSelector(notVisible, scope), timeout_seconds })] : []),
+    ...(hidden ? [step("expect_gone", { ...notVisible(readSelector(hidden, scope)), timeout_seconds })] : []),
   ];
 }
 

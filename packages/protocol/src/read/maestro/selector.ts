@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Target } from "../../job";
+import type { Condition, Target } from "../../job";
 import { Refusal } from "../problem";
 import type { Scope } from "../reading";
 import { type Entry, isBlank } from "../tree";
@@ -53,6 +53,11 @@ export function targetOf(fields: Fields<(typeof SELECTOR_KEYS)[number]>, scope: 
   if (descendants)
     target.contains_all = readList(descendants).map((value) => readSelector({ ...descendants, value }, scope));
   return target;
+}
+
+/** To Maestro, what lies below the fold is not visible. */
+export function notVisible(target: Target): Condition {
+  return { ...target, or_out_of_sight: true };
 }
 
 export function requireElement(target: Target, { key, at }: Entry): Target {

@@ -30,7 +30,7 @@ export function unwrap(schema: z.core.$ZodType): z.core.$ZodType {
 export function checkTarget(values: Values, name: string, at: Place, isCondition: boolean): void {
   const keys = Object.keys(isCondition ? Condition.shape : targetShape).filter((key) => values[key] !== undefined);
   const problem = (message: string): Refusal => new Refusal(at, `${name} ${message}`);
-  if (keys.every((key) => key === "index" || key === "match"))
+  if (keys.every((key) => ["index", "match", "or_out_of_sight"].includes(key)))
     throw problem(
       isCondition
         ? "has nothing to expect. Give it a text, id, pattern or app."

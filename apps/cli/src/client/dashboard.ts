@@ -1,0 +1,134 @@
+import { createReadStream } from "node:fs";
+import { basename } from "node:path";
+import type { Readable } from "node:stream";
+import {
+  AlertReport,
+  API_PREFIX,
+  ApiError,
+  BuildRef,
+  HostEnrolment,
+  PhoneReport,
+  type QueueRequest,
+  RunReport,
+} from "@truetap/protocol";
+import { request } from "undici";
+import { z } from "zod";
+import type { ClientFlags } from "../commands/options";
+import { Refused, reasonOf } from "../refused";
+import { type Credentials, findCredentials } from "./saved";
+
+const ANSWER_TIMEOUT_MS = 30_000;
+/** The dashboard inspects and stores a build before it answers. */
+const UPLOAD_ANSWER_TIMEOUT_MS = 600_000;
+
+/** The dashboard did not answer, or not as itself. The same call may work later, and may already have taken effect. */
+export class Unavailable extends Refused {}
+
+type Query = Record<string, string | number | string[] | undefined>;
+
+interface Call {
+  query?: Query;
+  json?: unknown;
+  upload?: { body: Readable; bytes: number };
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The HTTP API. Each call is sent once. */
+export class Dashboard {
+  readonly url: string;
+
+  constructor(private readonly credentials: Credentials) {
+    this.url = credentials.url;
+  }
+
+  me(): Promise<{ name: string; role: string }> {
+    return this.call("GET", "/me", z.object({ name: z.string(), role: z.string() }));
+  }
+
+  queue(json: QueueRequest): Promise<RunReport> {
+    return this.call("POST", "/runs", RunReport, { json });
+  }
+
+  runs(query: Query): Promise<RunReport[]> {
+    return this.call("GET", "/runs", z.array(RunReport), { query });
+  }
+
+  run(id: string): Promise<RunReport> {
+    return this.call("GET", `/runs/${encodeURIComponent(id)}`, RunReport);
+  }
+
+  cancel(id: string): Promise<RunReport> {
+    return this.call("POST", `/runs/${encodeURIComponent(id)}/cancel`, RunReport, { json: {} });
+  }
+
+  phones(): Promise<PhoneReport[]> {
+    return this.call("GET", "/phones", z.array(PhoneReport));
+  }
+
+  alerts(): Promise<AlertReport[]> {
+    return this.call("GET", "/alerts", z.array(AlertReport));
+  }
+
+  addHost(name: string): Promise<HostEnrolment> {
+    return this.call("POST", "/hosts", HostEnrolment, { json: { name } });
+  }
+
+  upload(path: string, bytes: number): Promise<BuildRef> {
+    return this.call("POST", "/builds", BuildRef, {
+      query: { name: basename(path) },
+      upload: { body: createReadStream(path), bytes },
+    });
+  }
+
+  private async send(
+    method: "GET" | "POST",
+    path: string,
+    { query = {}, json, upload }: Call,
+  ): Promise<{ status: number; body: unknown }> {
+    const headers = {
+      authorization: `Bearer ${this.credentials.token}`,
+      "content-type": upload ? "application/octet-stream" : "application/json",
+      "content-length": upload && String(upload.bytes),
+    };
+    try {
+      const { statusCode, body } = await request(`${this.url}${API_PREFIX}${path}`, {
+        method,
+        headers,
+        query: Object.fromEntries(Object.entries(query).filter(([, value]) => value !== undefined)),
+        body: upload?.body ?? JSON.stringify(json),
+        headersTimeout: upload ? UPLOAD_ANSWER_TIMEOUT_MS : ANSWER_TIMEOUT_MS,
+        bodyTimeout: ANSWER_TIMEOUT_MS,
+      });
+      return { status: statusCode, body: parseJson(await body.text()) };
+    } catch (error) {
+      throw new Unavailable(
+        `Cannot reach the dashboard at ${this.url}: ${reasonOf(error)}. Check TRUETAP_URL, or start it with "truetap up".`,
+      );
+    }
+  }
+
+  private async call<T>(method: "GET" | "POST", path: string, schema: z.ZodType<T>, call: Call = {}): Promise<T> {
+    const { status, body } = await this.send(method, path, call);
+    const answer = status < 300 ? schema.safeParse(body) : undefined;
+    if (answer?.success) return answer.data;
+    if (status === 401)
+      throw new Refused(
+        `The dashboard at ${this.url} refused the token. Make a new one in its settings, then run "truetap login" or set TRUETAP_TOKEN.`,
+      );
+    const message =
+      ApiError.safeParse(body).data?.error.message ??
+      `${this.url} answered HTTP ${status}, but not as a Truetap dashboard does. Check the address, and any proxy before it.`;
+    throw status >= 500 || status === 429 || status === 408 ? new Unavailable(message) : new Refused(message);
+  }
+}
+
+export async function connect({ url }: ClientFlags): Promise<Dashboard> {
+  return new Dashboard(await findCredentials(url));
+}

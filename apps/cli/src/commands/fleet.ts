@@ -1,0 +1,69 @@
+import { type Command, Option } from "commander";
+import type { ListFlags } from "../reports/runs";
+import { type ClientFlags, clientCommand, examples, wholeNumber } from "./options";
+
+function addRunsCommands(program: Command): void {
+  const runs = program
+    .command("runs")
+    .description("list, show or cancel runs")
+    .addHelpText("after", examples("runs list", "runs show r_8f2k", "runs cancel r_8f2k"));
+  clientCommand(runs, "list", "list runs, the newest first")
+    .option("--limit <n>", "how many", wholeNumber(1, 1000), 100)
+    .addOption(new Option("--status <status>", "only runs in this state").choices(["queued", "running", "finished"]))
+    .addOption(
+      new Option("--outcome <outcome>", "only runs that ended so").choices([
+        "passed",
+        "failed",
+        "rig_fault",
+        "unknown",
+        "cancelled",
+      ]),
+    )
+    .option("--phone <name>", "only runs on this phone")
+    .option("--job <name>", "only runs of this job")
+    .addHelpText("after", examples("runs list --outcome failed --limit 10", "runs list --phone rack2-07 --json"))
+    .action(async (flags: ListFlags) => (await import("../reports/runs")).listRuns(flags));
+  clientCommand(runs, "show <id>", "show a run, with each step's claim and witness")
+    .addHelpText("after", examples("runs show r_8f2k", "runs show r_8f2k --json"))
+    .action(async (id: string, flags: ClientFlags) => (await import("../reports/runs")).showRun(id, flags));
+  clientCommand(runs, "cancel <id>", "cancel a run; one that has started stops at its next step")
+    .addHelpText("after", examples("runs cancel r_8f2k"))
+    .action(async (id: string, flags: ClientFlags) => (await import("../reports/runs")).cancelRun(id, flags));
+}
+
+export function addFleetCommands(program: Command): void {
+  program.commandsGroup("Ask a dashboard:");
+  addRunsCommands(program);
+  clientCommand(program, "phones", "list the fleet's phones and their states")
+    .addHelpText("after", examples("phones", "phones --json"))
+    .action(async (flags: ClientFlags) => (await import("../reports/fleet")).listPhones(flags));
+  clientCommand(program, "alerts", "list the open alerts")
+    .addHelpText("after", examples("alerts", "alerts --json"))
+    .action(async (flags: ClientFlags) => (await import("../reports/fleet")).listAlerts(flags));
+
+  const hosts = program.command("hosts").description("enrol a Mac").addHelpText("after", examples("hosts add rack2"));
+  clientCommand(hosts, "add <name>", "enrol a host, and print its token once")
+    .addHelpText("after", examples("hosts add rack2"))
+    .action(async (name: string, flags: ClientFlags) => (await import("../reports/fleet")).addHost(name, flags));
+
+  program
+    .command("login")
+    .summary("remember a dashboard's address and your token")
+    .description(
+      "Remembers a dashboard's address and your API token. It takes the token from TRUETAP_TOKEN, or else asks for it or reads standard input.",
+    )
+    .argument("[url]", "the dashboard (default: TRUETAP_URL, then http://127.0.0.1:3000)")
+    .option("--json", "print one JSON value, and nothing else")
+    .addHelpText(
+      "after",
+      examples("login https://truetap.example.com", "login https://truetap.example.com < token.txt"),
+    )
+    .action(async (url: string | undefined, { json }: ClientFlags) =>
+      (await import("../client/login")).login({ url, json }),
+    );
+  program
+    .command("logout")
+    .description("forget them")
+    .addHelpText("after", examples("logout"))
+    .action(async () => (await import("../client/login")).logout());
+}

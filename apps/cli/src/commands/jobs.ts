@@ -1,0 +1,55 @@
+import { type Command, Option } from "commander";
+import type { CheckFlags } from "../jobs/check";
+import type { RunFlags } from "../run/run";
+import { clientCommand, examples, listOption, varOption, wholeNumber } from "./options";
+
+const FILES = "Truetap jobs, Maestro flows or phoneshell tasks: files, folders or globs";
+
+export function addJobCommands(program: Command): void {
+  program.commandsGroup("Work with jobs:");
+  clientCommand(program, "run", "queue one run for each file, and follow them to the end")
+    .argument("<file...>", FILES)
+    .option("--phone <name>", "run on this phone, whatever the job asks for")
+    .addOption(varOption())
+    .addOption(listOption("--tag <tag>", "only jobs that have one of these tags"))
+    .addOption(listOption("--exclude-tag <tag>", "leave out jobs that have one of these tags"))
+    .option("--app <file>", "upload this .ipa, for install_app and clear_state")
+    .option("--model <name>", "the model for agent steps")
+    .option("--priority <n>", "from -100 to 100; higher starts sooner", wholeNumber(-100, 100))
+    .option("--junit <file>", "write a JUnit report")
+    .option("--timeout <seconds>", "cancel what has not finished by then", wholeNumber(1, 604_800))
+    .addOption(new Option("--detach", "queue the runs and leave").conflicts(["junit", "timeout"]))
+    .addHelpText(
+      "after",
+      examples(
+        "run timer.yaml --phone rack2-07",
+        "run jobs --tag smoke --app Shop.ipa --junit report.xml",
+        "run 'flows/**/*.yaml' --var USER=demo",
+      ),
+    )
+    .action(async (paths: string[], flags: RunFlags) => (await import("../run/run")).run(paths, flags));
+
+  program
+    .command("check")
+    .description("validate job files; needs no phone and no dashboard")
+    .argument("<file...>", FILES)
+    .addOption(varOption())
+    .option("--json", "print each file's problems, and its job as it would run")
+    .addHelpText("after", examples("check timer.yaml", "check .maestro --json"))
+    .action(async (paths: string[], flags: CheckFlags) => (await import("../jobs/check")).check(paths, flags));
+
+  program
+    .command("convert")
+    .description("print a flow, task or job as one self-contained Truetap job")
+    .argument("<file>", "a Truetap job, a Maestro flow or a phoneshell task")
+    .addOption(varOption())
+    .option("--json", "print it as JSON, with every short form spelled out")
+    .addHelpText("after", examples("convert .maestro/login.yaml > login.yaml"))
+    .action(async (file: string, flags: CheckFlags) => (await import("../jobs/check")).convert(file, flags));
+
+  program
+    .command("schema")
+    .description("print the JSON Schema of a job file, for an editor")
+    .addHelpText("after", examples("schema > job.schema.json"))
+    .action(async () => (await import("../jobs/check")).schema());
+}

@@ -1,0 +1,78 @@
+import {
+  explainStep,
+  type Outcome,
+  type RunReport,
+  type RunStatus,
+  type StepReport,
+  stoppingStep,
+  type Verdict,
+} from "@truetap/protocol";
+import { printable } from "@truetap/protocol/printable";
+import { colors, oneLine } from "../terminal";
+
+/** The same shapes as on the dashboard, so that colour is never the only sign. */
+const LOOKS: Record<
+  Outcome | Verdict | Exclude<RunStatus, "finished">,
+  [shape: string, paint: (text: string) => string]
+> = {
+  queued: ["○", colors.dim],
+  running: ["◐", colors.blue],
+  passed: ["✓", colors.green],
+  verified: ["✓", colors.green],
+  diverged: ["≠", colors.yellow],
+  failed: ["✕", colors.red],
+  unknown: ["◆", colors.yellow],
+  rig_fault: ["▲", colors.magenta],
+  cancelled: ["⊘", colors.dim],
+  skipped: ["-", colors.dim],
+  not_run: ["·", colors.dim],
+};
+
+export function badge(state: keyof typeof LOOKS): string {
+  const [shape, paint] = LOOKS[state];
+  return paint(`${shape} ${state.padEnd("rig_fault".length)}`);
+}
+
+export function runBadge({ outcome, status }: RunReport): string {
+  return badge(outcome ?? (status === "queued" ? "queued" : "running"));
+}
+
+export function seconds(ms: number | null): string {
+  return ms === null ? "" : `${(ms / 1000).toFixed(1)} s`;
+}
+
+export function phoneName(name: string | null, virtual: boolean): string {
+  return name ? `${oneLine(name)}${virtual ? " (virtual)" : ""}` : "";
+}
+
+export function runLine(run: RunReport): string {
+  const details = [
+    run.id,
+    phoneName(run.phone, run.virtual),
+    seconds(run.durationMs),
+    run.status === "queued" && oneLine(run.waitingFor ?? ""),
+  ];
+  return `${runBadge(run)}  ${oneLine(run.job)}  ${colors.dim(details.filter(Boolean).join(" · "))}`;
+}
+
+/** A run passes even when its teardown fails, but that is worth telling. */
+export function needsExplaining({ outcome, steps = [] }: RunReport): boolean {
+  return (
+    outcome !== null &&
+    (outcome !== "passed" || stoppingStep(steps.filter(({ phase }) => phase === "teardown")) !== undefined)
+  );
+}
+
+/** Why a run did not pass: its message, the step that stopped it, and its link. */
+export function reasonLines(run: RunReport): string[] {
+  const step: StepReport | undefined = run.outcome === "cancelled" ? undefined : stoppingStep(run.steps ?? []);
+  const headline = [run.message, run.cause && `(${run.cause})`].filter(Boolean).join(" ");
+  const oneLined = step && {
+    ...step,
+    ...Object.fromEntries(
+      (["title", "expected", "saw", "sent", "next"] as const).map((key) => [key, step[key] && oneLine(step[key])]),
+    ),
+  };
+  const explanation = oneLined ? printable(explainStep(oneLined, run.phone)).split("\n") : [];
+  return [oneLine(headline), ...explanation, oneLine(run.url ?? "")].filter(Boolean);
+}

@@ -1,0 +1,51 @@
+import { actionsOf, type Job, unfilledNames, type Variables } from "@truetap/protocol";
+import { findJobs, isSelected, type TagFilter } from "../jobs/find";
+import { givenVariables, problemLines, warningLines } from "../jobs/load";
+import { Refused } from "../refused";
+import { complain } from "../terminal";
+
+export interface PlanFlags extends TagFilter {
+  var?: Variables;
+  app?: string;
+}
+
+export interface Planned {
+  file: string;
+  job: Job;
+  vars: Variables;
+}
+
+/** Of the environment's variables, only those that the job names leave this machine. */
+function variablesFor(job: Job, flags: Variables = {}): Variables {
+  const { variables, secrets } = unfilledNames({ ...job, vars: {} }, {});
+  const named = Object.entries(givenVariables()).filter(([name]) => variables.includes(name) || secrets.includes(name));
+  return { ...Object.fromEntries(named), ...flags };
+}
+
+function missingFrom({ file, job, vars }: Planned, { app }: PlanFlags): string[] {
+  const missing = unfilledNames(job, vars).variables.map(
+    (name) => `${file} uses \${${name}}, which has no value. Pass --var ${name}=...`,
+  );
+  if (app || !actionsOf(job).includes("clear_state")) return missing;
+  return [
+    ...missing,
+    `${file} clears an app's state (clearState), which on a real iPhone means reinstalling it. Pass its build with --app.`,
+  ];
+}
+
+/** Reads every file, so that one that is bad stops them all before anything is queued. */
+export async function planRuns(paths: string[], flags: PlanFlags): Promise<Planned[]> {
+  const found = await findJobs(paths, givenVariables(flags.var));
+  const files = found.filter((file) => isSelected(file, flags));
+  if (files.length === 0) {
+    const tags = [...new Set(found.flatMap((file) => file.tags ?? []))].sort();
+    throw new Refused(
+      `No job is left after filtering by tag. ${tags.length > 0 ? `Their tags are: ${tags.join(", ")}.` : "None has a tag."}`,
+    );
+  }
+  const planned = files.flatMap(({ file, job }) => (job ? [{ file, job, vars: variablesFor(job, flags.var) }] : []));
+  const problems = [...files.flatMap(problemLines), ...planned.flatMap((each) => missingFrom(each, flags))];
+  if (problems.length > 0) throw new Refused(problems.join("\n"));
+  for (const line of files.flatMap(warningLines)) complain(line);
+  return planned;
+}

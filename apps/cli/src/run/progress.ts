@@ -1,0 +1,56 @@
+import { stripVTControlCharacters } from "node:util";
+import type { RunReport } from "@truetap/protocol";
+import logUpdate from "log-update";
+import { needsExplaining, reasonLines, runLine } from "../reports/words";
+import { colors, complain, isTerminal, oneLine, print } from "../terminal";
+
+const LIVE_ROWS = 12;
+
+/** Shows runs as they go: redrawn on a terminal, and one line for each change anywhere else. */
+export class Progress {
+  /** Whether it shows the step that each run is on. */
+  readonly isLive: boolean;
+  private readonly told = new Map<string, string>();
+
+  /** With `json`, stdout is kept for the result. */
+  constructor(private readonly json = false) {
+    this.isLive = isTerminal && !json;
+  }
+
+  notice(text: string): void {
+    if (this.isLive) logUpdate.clear();
+    complain(text);
+  }
+
+  say(text: string): void {
+    if (this.isLive) logUpdate.clear();
+    if (this.json) process.stderr.write(`${stripVTControlCharacters(text)}\n`);
+    else print(text);
+  }
+
+  show(runs: readonly RunReport[]): void {
+    for (const run of runs) {
+      const state = `${run.status} ${run.attempts} ${run.waitingFor}`;
+      if (this.told.get(run.id) === state || (this.isLive && run.status !== "finished")) continue;
+      this.told.set(run.id, state);
+      const reason = needsExplaining(run) ? reasonLines(run) : [];
+      this.say([runLine(run), ...reason.map((line) => `    ${line}`)].join("\n"));
+    }
+    if (this.isLive) this.redraw(runs);
+  }
+
+  private redraw(runs: readonly RunReport[]): void {
+    const open = ["running", "queued"].flatMap((status) => runs.filter((run) => run.status === status));
+    if (open.length === 0) return logUpdate.clear();
+    const rows = open.slice(0, LIVE_ROWS).map((run) => {
+      const step = run.steps?.findLast(({ number }) => number !== null);
+      return step ? `${runLine(run)}  ${oneLine(step.title)}` : runLine(run);
+    });
+    logUpdate(
+      [
+        ...rows,
+        colors.dim(`${runs.length - open.length} of ${runs.length} finished. Press Ctrl-C to cancel the rest.`),
+      ].join("\n"),
+    );
+  }
+}

@@ -1,0 +1,36 @@
+import { stripVTControlCharacters } from "node:util";
+import { printable } from "@truetap/protocol/printable";
+import picocolors from "picocolors";
+
+export const isTerminal = Boolean(process.stdout.isTTY) && process.env.TERM !== "dumb";
+export const colors = picocolors.createColors(isTerminal && !process.env.NO_COLOR);
+
+/** Text from a job or a phone, made safe for one line of a terminal or a CI log. */
+export function oneLine(text: string): string {
+  return printable(text.replace(/\s*\n\s*/g, " "));
+}
+
+/** The caller has passed what others wrote through `printable` or `oneLine`, since this keeps colours. */
+export function print(text: string): void {
+  process.stdout.write(`${text}\n`);
+}
+
+export function printJson(value: unknown): void {
+  print(JSON.stringify(value, null, 2));
+}
+
+export function complain(text: string): void {
+  process.stderr.write(`${printable(text)}\n`);
+}
+
+export function count(number: number, noun: string): string {
+  return `${number} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+export function table(headings: string[], rows: string[][]): string {
+  const widthOf = (cell = ""): number => stripVTControlCharacters(cell).length;
+  const all = [headings.map(colors.dim), ...rows];
+  const widths = headings.map((_, column) => all.reduce((most, row) => Math.max(most, widthOf(row[column])), 0));
+  const padded = (cell: string, column: number): string => cell + " ".repeat((widths[column] ?? 0) - widthOf(cell));
+  return all.map((row) => row.map(padded).join("  ").trimEnd()).join("\n");
+}
