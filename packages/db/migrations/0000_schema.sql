@@ -119,6 +119,13 @@ CREATE TABLE "evidence" (
 	"expired_at" timestamp (3) with time zone
 );
 --> statement-breakpoint
+CREATE TABLE "phone_groups" (
+	"id" text PRIMARY KEY NOT NULL,
+	"name" text NOT NULL,
+	"selector" jsonb NOT NULL,
+	CONSTRAINT "phone_groups_name_unique" UNIQUE("name")
+);
+--> statement-breakpoint
 CREATE TABLE "host_contacts" (
 	"id" bigserial PRIMARY KEY NOT NULL,
 	"host_id" text NOT NULL,
@@ -135,7 +142,11 @@ CREATE TABLE "hosts" (
 	"hold" text,
 	"online" boolean DEFAULT false NOT NULL,
 	"connection_id" text,
+	"connected_at" timestamp (3) with time zone,
+	"dashboard_id" text,
+	"outbox_id" text,
 	"seen_at" timestamp (3) with time zone,
+	"missed" boolean DEFAULT false NOT NULL,
 	"agent_version" text,
 	"protocol" integer,
 	"actions" text[] DEFAULT '{}' NOT NULL,
@@ -224,6 +235,8 @@ CREATE TABLE "attempts" (
 	"lease_until" timestamp (3) with time zone NOT NULL,
 	"last_seq" integer DEFAULT 0 NOT NULL,
 	"may_have_written" boolean DEFAULT true NOT NULL,
+	"outbox_id" text,
+	"remote_steps" integer DEFAULT 0 NOT NULL,
 	"offered_at" timestamp (3) with time zone DEFAULT truetap_now() NOT NULL,
 	"started_at" timestamp (3) with time zone,
 	"finished_at" timestamp (3) with time zone,
@@ -264,7 +277,9 @@ CREATE TABLE "runs" (
 	"job_version" integer,
 	"vars" jsonb DEFAULT '{}'::jsonb NOT NULL,
 	"model" text,
-	"app_id" text,
+	"secrets" jsonb DEFAULT '[]'::jsonb NOT NULL,
+	"builds" jsonb DEFAULT '[]'::jsonb NOT NULL,
+	"app" jsonb,
 	"idle_seconds" integer,
 	"retries" integer DEFAULT 0 NOT NULL,
 	"priority" integer DEFAULT 0 NOT NULL,
@@ -397,6 +412,32 @@ CREATE TABLE "verifications" (
 	"expires_at" timestamp (3) with time zone NOT NULL,
 	"created_at" timestamp (3) with time zone DEFAULT truetap_now() NOT NULL,
 	"updated_at" timestamp (3) with time zone DEFAULT truetap_now() NOT NULL
+);
+--> statement-breakpoint
+CREATE UNLOGGED TABLE "dashboards" (
+	"id" text PRIMARY KEY NOT NULL,
+	"seen_at" timestamp (3) with time zone DEFAULT truetap_now() NOT NULL
+);
+--> statement-breakpoint
+CREATE UNLOGGED TABLE "frame_watches" (
+	"dashboard_id" text NOT NULL,
+	"phone_id" text NOT NULL,
+	"quality" text NOT NULL,
+	CONSTRAINT "frame_watches_dashboard_id_phone_id_pk" PRIMARY KEY("dashboard_id","phone_id")
+);
+--> statement-breakpoint
+CREATE UNLOGGED TABLE "frames" (
+	"phone_id" text PRIMARY KEY NOT NULL,
+	"dashboard_id" text NOT NULL,
+	"jpeg" "bytea" NOT NULL
+);
+--> statement-breakpoint
+CREATE UNLOGGED TABLE "remote_steps" (
+	"attempt_id" text NOT NULL,
+	"number" integer NOT NULL,
+	"command" json NOT NULL,
+	"sent_at" timestamp (3) with time zone DEFAULT truetap_now() NOT NULL,
+	CONSTRAINT "remote_steps_attempt_id_number_pk" PRIMARY KEY("attempt_id","number")
 );
 --> statement-breakpoint
 ALTER TABLE "alert_notices" ADD CONSTRAINT "alert_notices_alert_id_alerts_id_fk" FOREIGN KEY ("alert_id") REFERENCES "public"."alerts"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint

@@ -1,1 +1,10 @@
+export { DatabaseRefused } from "./connection";
+export * from "./database";
+export * from "./ids";
+export * from "./phone-state";
+export * from "./queries/control";
+export * from "./queries/hosts";
+export * from "./queries/overview";
+export * from "./queries/phones";
 export * from "./schema";
+export * from "./sql";

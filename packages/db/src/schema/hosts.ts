@@ -15,7 +15,15 @@ export const hosts = pgTable("hosts", {
   online: boolean().notNull().default(false),
   /** The one socket that speaks for this host. A newer one replaces it. */
   connectionId: text(),
+  connectedAt: moment(),
+  /** The dashboard process that holds that socket. */
+  dashboardId: text(),
+  /** Names the outbox on its disk. A host that comes back with another one has forgotten what it did. */
+  outboxId: text(),
+  /** When it last came online or went silent. */
   seenAt: moment(),
+  /** Whether its present silence has been alerted. */
+  missed: boolean().notNull().default(false),
   agentVersion: text(),
   protocol: integer(),
   actions: text().array().notNull().default([]),

@@ -28,7 +28,7 @@ export interface Needs {
   phoneId: string | null;
   phone: PhoneSelector;
   actions: string[];
-  model: string | null;
+  models: string[];
 }
 
 export const runs = pgTable(
@@ -46,8 +46,11 @@ export const runs = pgTable(
     jobVersion: integer(),
     vars: jsonb().$type<Variables>().notNull().default({}),
     model: text(),
-    /** The build that `clear_state` reinstalls. */
-    appId: text().$type<BuildRef["id"]>(),
+    /** The names of the secrets that it types. */
+    secrets: jsonb().$type<string[]>().notNull().default([]),
+    /** The builds that `install_app` steps name, and the one that `clear_state` reinstalls. */
+    builds: jsonb().$type<BuildRef[]>().notNull().default([]),
+    app: jsonb().$type<BuildRef>(),
     idleSeconds: integer(),
     retries: integer().notNull().default(0),
     priority: integer().notNull().default(0),
@@ -142,6 +145,10 @@ export const attempts = pgTable(
     lastSeq: integer().notNull().default(0),
     /** False only once its whole timeline is stored and holds no write. */
     mayHaveWritten: boolean().notNull().default(true),
+    /** The host's outbox when it started. */
+    outboxId: text(),
+    /** How many remote steps have been numbered. */
+    remoteSteps: integer().notNull().default(0),
     offeredAt: moment().notNull().default(NOW),
     startedAt: moment(),
     finishedAt: moment(),

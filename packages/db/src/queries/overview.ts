@@ -1,0 +1,28 @@
+import { sql } from "drizzle-orm";
+import type { Queryable } from "../database";
+import { phoneState } from "../phone-state";
+import { rows } from "../sql";
+
+export interface Overview {
+  phones: number;
+  virtualPhones: number;
+  needPerson: number;
+  /** Runs that are queued or running. */
+  unfinished: number;
+  openAlerts: number;
+}
+
+/** The counts that every page shows in its navigation. */
+export async function readOverview(db: Queryable): Promise<Overview> {
+  const [overview] = await rows<Overview>(
+    db,
+    sql`select count(*)::int as phones,
+          (count(*) filter (where phones.virtual))::int as virtual_phones,
+          (count(*) filter (where ${phoneState} = 'needs_person'))::int as need_person,
+          (select count(*)::int from runs where status <> 'finished') as unfinished,
+          (select count(*)::int from alerts where state = 'open') as open_alerts
+        from phones join hosts on hosts.id = phones.host_id
+        where phones.retired_at is null`,
+  );
+  return overview as Overview;
+}

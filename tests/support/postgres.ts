@@ -1,0 +1,97 @@
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { type AddressInfo, createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import postgres from "postgres";
+import { needs } from "./needs";
+
+const DEBIAN = "/usr/lib/postgresql";
+const debianFolders = existsSync(DEBIAN) ? readdirSync(DEBIAN).map((version) => join(DEBIAN, version, "bin")) : [];
+const binaries = [...debianFolders, ...(process.env.PATH ?? "").split(delimiter)].find(
+  (folder) => existsSync(join(folder, "initdb")) && existsSync(join(folder, "postgres")),
+);
+
+export function hasPostgres(): boolean {
+  return needs("Postgres", binaries, "install version 15 or later, with initdb on PATH");
+}
+
+export interface TestPostgres {
+  /** Makes an empty database and gives its URL. */
+  createDatabase(): Promise<string>;
+  /** Stops as a crash would, with no checkpoint. */
+  halt(): Promise<void>;
+  resume(): Promise<void>;
+  restart(): Promise<void>;
+  stop(): Promise<void>;
+}
+
+/** Postgres refuses to run as root. */
+function unprivileged(): { uid?: number; gid?: number } {
+  if (process.getuid?.() !== 0) return {};
+  const id = (flag: string): number => Number(execFileSync("id", [flag, "nobody"], { encoding: "utf8" }));
+  return { uid: id("-u"), gid: id("-g") };
+}
+
+async function freePort(): Promise<number> {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return port;
+}
+
+/** A cluster of the test's own, on 127.0.0.1. Only a `durable` one waits for the disk, as benchmarks need. */
+export async function startPostgres({ durable = false } = {}): Promise<TestPostgres> {
+  const user = unprivileged();
+  const dir = mkdtempSync(join(user.uid ? "/tmp" : tmpdir(), "truetap-postgres-"));
+  if (user.uid && user.gid) chownSync(dir, user.uid, user.gid);
+  const options = { ...user, cwd: dir, env: { LC_ALL: "C" } };
+  const program = (name: string): string => join(binaries ?? "", name);
+  const initdb = ["-D", dir, "-U", "truetap", "-A", "trust", "-E", "UTF8", "--no-sync"];
+  const [code] = await once(spawn(program("initdb"), initdb, { ...options, stdio: ["ignore", "ignore", 2] }), "exit");
+  if (code !== 0) throw new Error(`initdb exited with ${code}`);
+
+  const port = await freePort();
+  const url = (name: string): string => `postgres://truetap@127.0.0.1:${port}/${name}`;
+  const settings = ["listen_addresses=127.0.0.1", `port=${port}`, "unix_socket_directories=", `fsync=${durable}`];
+  let server: ChildProcess | undefined;
+  let databases = 0;
+
+  const quit = (): void => void server?.kill("SIGQUIT");
+  const resume = (): Promise<void> =>
+    new Promise((resolve, reject) => {
+      const args = ["-D", dir, ...settings.flatMap((setting) => ["-c", setting])];
+      server = spawn(program("postgres"), args, { ...options, stdio: ["ignore", "ignore", "pipe"] });
+      let log = "";
+      server.on("exit", () => reject(new Error(`Postgres did not start:\n${log}`)));
+      server.stderr?.on("data", (text) => {
+        log = `${log}${text}`.slice(-4000);
+        if (log.includes("ready to accept connections")) resolve();
+      });
+    });
+  const halt = async (): Promise<void> => {
+    if (server?.kill("SIGQUIT")) await once(server, "exit");
+    server = undefined;
+  };
+
+  process.on("exit", quit);
+  await resume();
+  return {
+    halt,
+    resume,
+    restart: () => halt().then(resume),
+    createDatabase: async () => {
+      const name = `test_${++databases}`;
+      const client = postgres(url("postgres"), { max: 1 });
+      await client`create database ${client(name)}`.finally(() => client.end());
+      return url(name);
+    },
+    stop: async () => {
+      process.off("exit", quit);
+      await halt();
+      rmSync(dir, { recursive: true, force: true, maxRetries: 3 });
+    },
+  };
+}
