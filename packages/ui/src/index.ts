@@ -21,4 +21,5 @@ export * from "./phone/phone-frame";
 export * from "./states/notice";
 export * from "./states/states";
 export * from "./status";
+export * from "./store";
 export * from "./tone";

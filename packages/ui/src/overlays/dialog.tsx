@@ -57,15 +57,18 @@ interface FormDialogProps extends DialogProps {
   action: string;
   danger?: boolean;
   disabled?: boolean;
+  /** For a form whose owner shows the result in its place. */
+  staysOpen?: boolean;
   /** The dialog closes when this resolves. When it rejects, the reason shows and what was typed stays. */
   onSubmit(form: FormData): Promise<unknown>;
 }
 
 /** A form, or with no fields a confirmation. */
-export function FormDialog({ action, danger, disabled, onSubmit, children, ...dialog }: FormDialogProps): ReactNode {
+export function FormDialog(props: FormDialogProps): ReactNode {
+  const { action, danger, disabled, staysOpen, onSubmit, children, ...dialog } = props;
   const form = useSubmit(async (data) => {
     await onSubmit(data);
-    dialog.onClose();
+    if (!staysOpen) dialog.onClose();
   });
   return (
     <Dialog {...dialog}>

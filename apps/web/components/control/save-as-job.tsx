@@ -1,0 +1,71 @@
+"use client";
+
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Dialog, Field, FormDialog, Input, Notice, Textarea, toast } from "@truetap/ui";
+import Link from "next/link";
+import { type ReactNode, useState } from "react";
+import { Loaded } from "@/components/loaded";
+import { type Outputs, useTRPC } from "@/lib/api";
+
+const TITLE = "Save as job";
+
+export function SaveAsJob({ runId, onClose }: { runId: string; onClose(): void }): ReactNode {
+  const recording = useQuery(useTRPC().control.recording.queryOptions({ runId }, { gcTime: 0, staleTime: "static" }));
+  if (recording.data) return <SaveForm {...recording.data} onClose={onClose} />;
+  return (
+    <Dialog wide title={TITLE} onClose={onClose}>
+      <Loaded query={recording} what="the recording">
+        {() => null}
+      </Loaded>
+    </Dialog>
+  );
+}
+
+function SaveForm({ source, notes, onClose }: Outputs["control"]["recording"] & { onClose(): void }): ReactNode {
+  const [text, setText] = useState(source);
+  const save = useMutation(
+    useTRPC().control.saveAsJob.mutationOptions({
+      onSuccess: ({ id, name }) =>
+        toast(
+          <>
+            Saved{" "}
+            <Link href={`/jobs/${id}`} className="link">
+              {name}
+            </Link>
+          </>,
+        ),
+    }),
+  );
+  return (
+    <FormDialog
+      wide
+      title={TITLE}
+      description="Targets are named by their text, so the job runs on other phones. Each expect is what a witness saw appear."
+      action="Save job"
+      onClose={onClose}
+      onSubmit={() => save.mutateAsync({ source: text })}
+    >
+      <Field label="Name">
+        <Input
+          required
+          autoFocus
+          maxLength={200}
+          autoComplete="off"
+          placeholder="Set an alarm"
+          onChange={({ target }) => setText(text.replace(/^name:.*$/m, () => `name: ${JSON.stringify(target.value)}`))}
+        />
+      </Field>
+      <Field label="Job file">
+        <Textarea
+          value={text}
+          onChange={({ target }) => setText(target.value)}
+          rows={14}
+          spellCheck={false}
+          wrap="off"
+          className="font-mono text-xs leading-5"
+        />
+      </Field>
+      {notes.length > 0 && <Notice tone="amber">{notes.join("\n")}</Notice>}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,62 @@
+import { type Db, type Run, remoteEvents, remoteRun } from "@truetap/db";
+import { Id, RemoteCommand } from "@truetap/protocol";
+import { z } from "zod";
+import { gesturesOf, titleOf } from "../control/gestures";
+import { record } from "../control/recording";
+import { Refused } from "../refused";
+import { requirePhone } from "./phones";
+import { member, router, viewer } from "./trpc";
+
+const ByRun = z.object({ runId: Id });
+const [StepCommand, LookCommand] = RemoteCommand.options;
+
+async function requireRemoteRun(db: Db, id: string): Promise<Run> {
+  const run = await remoteRun(db, id);
+  if (!run) throw new Refused(`No remote-control run has the id ${id}.`, "not_found");
+  return run;
+}
+
+export const controlRouter = router({
+  take: member.input(z.object({ phoneId: Id })).mutation(async ({ ctx, input }) => {
+    const { phone } = await requirePhone(ctx.db, input.phoneId);
+    const run = await ctx.fleet.takeControl(input, ctx.actor);
+    await ctx.audit("phone.control", phone.name, { run: run.id });
+    return { runId: run.id };
+  }),
+
+  /** Resolves with the verdict. */
+  send: member
+    .input(ByRun.extend({ command: z.discriminatedUnion("kind", [StepCommand, LookCommand]) }))
+    .mutation(async ({ ctx, input }) => {
+      const { result, refused, look } = await ctx.fleet.remoteStep(input.runId, input.command, ctx.actor);
+      return { result, refused, look };
+    }),
+
+  release: member.input(ByRun).mutation(async ({ ctx, input }) => {
+    await ctx.fleet.release(input.runId, ctx.actor);
+  }),
+
+  get: viewer.input(ByRun.extend({ phoneId: Id })).query(async ({ ctx, input }) => {
+    const { id, status, outcome, message, idleSeconds, queuedBy, queuedById, ...run } = await requireRemoteRun(
+      ctx.db,
+      input.runId,
+    );
+    // Or a link could show one phone's screen over another phone's controls.
+    if ((run.phoneId ?? run.needs.phoneId) !== input.phoneId)
+      throw new Refused(`Run ${id} holds another phone.`, "not_found");
+    const gestures = gesturesOf(await remoteEvents(ctx.db, id, ["step_started", "step_finished"])).map((gesture) => {
+      const { verdict, claim, witness, durationMs } = gesture.result;
+      return { number: gesture.started.step, title: titleOf(gesture), verdict, claim, witness, durationMs };
+    });
+    return { id, status, outcome, message, idleSeconds, by: queuedBy, byId: queuedById, gestures };
+  }),
+
+  recording: viewer.input(ByRun).query(async ({ ctx, input }) => {
+    const { id } = await requireRemoteRun(ctx.db, input.runId);
+    const recording = record(
+      gesturesOf(await remoteEvents(ctx.db, id, ["step_started", "step_finished", "remote_answer"])),
+    );
+    if (!recording) throw new Refused("No gesture has been verified yet, so there is nothing to save.");
+    return recording;
+  }),
+});

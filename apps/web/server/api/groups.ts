@@ -1,0 +1,49 @@
+import { fleetPhones, newId, phoneGroups, sqlState } from "@truetap/db";
+import { Id } from "@truetap/protocol";
+import { eq } from "drizzle-orm";
+import { validRange } from "semver";
+import { z } from "zod";
+import { Refused } from "../refused";
+import { matchesSelector } from "../scheduler/matching";
+import { ById, Label } from "./inputs";
+import { member, router, viewer } from "./trpc";
+
+const UNIQUE_VIOLATION = "23505";
+
+const Selector = z.strictObject({
+  model: Label.optional(),
+  ios: Label.refine((range) => validRange(range), 'must be a version range, such as ">=26" or "18.x"').optional(),
+  tags: z.array(Label).max(100).optional(),
+});
+
+export const groupsRouter = router({
+  list: viewer.query(async ({ ctx }) => {
+    const groups = await ctx.db.select().from(phoneGroups).orderBy(phoneGroups.name);
+    const phones = (await fleetPhones(ctx.db)).map(({ phone }) => phone);
+    return groups.map((group) => ({
+      ...group,
+      phones: phones.filter((phone) => matchesSelector(group.selector, phone)).map(({ name }) => name),
+    }));
+  }),
+
+  save: member
+    .input(z.object({ id: Id.optional(), name: Label, selector: Selector }))
+    .mutation(async ({ ctx, input }) => {
+      const { id = newId("g"), ...group } = input;
+      try {
+        await ctx.db
+          .insert(phoneGroups)
+          .values({ id, ...group })
+          .onConflictDoUpdate({ target: phoneGroups.id, set: group });
+      } catch (error) {
+        if (sqlState(error) !== UNIQUE_VIOLATION) throw error;
+        throw new Refused(`Another group is called "${group.name}". Choose another name.`, "conflict");
+      }
+      await ctx.audit("group.save", group.name);
+    }),
+
+  remove: member.input(ById).mutation(async ({ ctx, input }) => {
+    const [removed] = await ctx.db.delete(phoneGroups).where(eq(phoneGroups.id, input.id)).returning();
+    if (removed) await ctx.audit("group.remove", removed.name);
+  }),
+});

@@ -1,0 +1,31 @@
+import { type Db, type HostSummary, hostHistory, hostSummaries } from "@truetap/db";
+import { Refused } from "../refused";
+import { ById, HoldChoice } from "./inputs";
+import { member, router, viewer } from "./trpc";
+
+const CONNECTED = { to: "online", message: "Its heartbeat began to arrive" } as const;
+const SILENT = { to: "offline", message: "Its heartbeat stopped" } as const;
+
+async function requireHost(db: Db, id: string): Promise<HostSummary> {
+  const [host] = await hostSummaries(db, id);
+  if (!host) throw new Refused(`No host has the id ${id}. The hosts page lists them.`, "not_found");
+  return host;
+}
+
+export const hostsRouter = router({
+  list: viewer.query(({ ctx }) => hostSummaries(ctx.db)),
+
+  get: viewer.input(ById).query(({ ctx, input }) => requireHost(ctx.db, input.id)),
+
+  history: viewer
+    .input(ById)
+    .query(async ({ ctx, input }) =>
+      (await hostHistory(ctx.db, input.id)).map(({ id, at, online }) => ({ id, at, ...(online ? CONNECTED : SILENT) })),
+    ),
+
+  hold: member.input(ById.extend({ hold: HoldChoice })).mutation(async ({ ctx, input: { id, hold } }) => {
+    const { name } = await requireHost(ctx.db, id);
+    await ctx.fleet.holdHost(id, hold);
+    await ctx.audit(hold ? "host.hold" : "host.resume", name, { hold });
+  }),
+});

@@ -1,0 +1,121 @@
+import { Job, type Look, type LookItem, literalText, Position, printJob, Step } from "@truetap/protocol";
+import { itemAt } from "../../lib/look";
+import { type Gesture, titleOf } from "./gestures";
+
+const SPRINGBOARD = "com.apple.springboard";
+const UNNAMED = "Recorded by hand";
+
+export interface Recording {
+  /** A job file. */
+  source: string;
+  /** What its author should know before relying on it. */
+  notes: string[];
+}
+
+/** The job that would do on any phone what these gestures did on one. Null when none of them was verified. */
+export function record(gestures: readonly Gesture[]): Recording | null {
+  const steps: Step[] = [];
+  const notes = new Set<string>();
+  const secrets: string[] = [];
+  for (const gesture of gestures) {
+    const { verdict } = gesture.result;
+    if (verdict !== "verified") {
+      notes.add(`Left out ${titleOf(gesture)}, which ${verdict === "unknown" ? "ended unknown" : verdict}.`);
+      continue;
+    }
+    const isSecret = gesture.started.action === "type" && gesture.started.args.secret;
+    if (isSecret) secrets.push(secrets.length === 0 ? "PASSWORD" : `PASSWORD_${secrets.length + 1}`);
+    const step = isSecret
+      ? Step.parse({ type: { text: `\${${secrets.at(-1)}}`, secret: true, submit: gesture.started.args.submit } })
+      : literal(stepFor(gesture));
+    if (Object.values(step).some((args) => "point" in args)) {
+      notes.add(`Nothing named the place of ${titleOf(gesture)}, so it is kept as a share of the screen.`);
+    }
+    append(steps, step, gesture.before);
+  }
+  const [first] = steps;
+  if (!first) return null;
+
+  const app = gestures[0]?.before?.app;
+  const findsItsOwnWay = "open_app" in first || "open_url" in first || "home" in first;
+  const setup = findsItsOwnWay || !app ? [] : [app === SPRINGBOARD ? { home: {} } : { open_app: { app } }];
+  if (setup.length > 0 && app !== SPRINGBOARD)
+    notes.add(`You began inside ${app}. The job opens it, and expects the screen that you began on.`);
+  if (secrets.length > 0)
+    notes.add(`Store what you typed in secret as ${secrets.join(" and ")}, under Settings, Secrets.`);
+  return { source: printJob(Job.parse({ name: UNNAMED, setup, steps })), notes: [...notes] };
+}
+
+/** What a person typed or a phone showed is text, even when it looks like a variable. */
+function literal(step: Step): Step {
+  return JSON.parse(literalText(JSON.stringify(step)));
+}
+
+function stepFor({ started, result, before, after }: Gesture): Step {
+  // A gesture's short time-out suits a person who is watching, and not a job.
+  const { timeout_seconds: _timeout, point, ...args } = started.args;
+  const { action } = started;
+  const touched = Position.safeParse(point ?? args.from).data;
+  const item = touched && before ? itemAt(before, { x: Number(touched[0]), y: Number(touched[1]) }) : undefined;
+  const target = result.aimedAt ?? item?.target;
+
+  const turned = item?.wheel !== undefined && after?.items.find(({ wheel }) => wheel === item.wheel);
+  if (turned && turned.value) return Step.parse({ set_picker: { wheel: turned.wheel, value: turned.value } });
+  if (action === "tap" && item && before && after) {
+    const aim = aimOfTap(item, before, after);
+    if (aim) return aim;
+  }
+
+  const place = point ? (target ?? { point: share(point, before) }) : {};
+  const path = args.from ? { from: share(args.from, before), to: share(args.to, before) } : {};
+  const plain = { ...args, ...place, ...path };
+  // What a drag brings into view depends on the phone's size, and not every action takes an `expect`.
+  const proven =
+    action !== "swipe" && result.appeared && Step.safeParse({ [action]: { expect: result.appeared, ...plain } }).data;
+  return proven || Step.parse({ [action]: plain });
+}
+
+/** A tap on an icon or a switch is written as the state that it reached, which holds wherever the phone starts. */
+function aimOfTap(item: LookItem, before: Look, after: Look): Step | undefined {
+  if (item.type === "Icon" && before.app === SPRINGBOARD && after.app && after.app !== SPRINGBOARD) {
+    return Step.parse({ open_app: { app: after.app } });
+  }
+  const flipped =
+    item.type === "Switch" && after.items.find(({ type, label }) => type === item.type && label === item.label);
+  if (flipped && flipped.value !== item.value)
+    return Step.parse({ set_switch: { ...item.target, to: flipped.value === "1" ? "on" : "off" } });
+}
+
+function share(position: unknown, look: Look | null): Position {
+  const [x, y] = Position.parse(position);
+  if (!look || typeof x !== "number" || typeof y !== "number") return [x, y];
+  const percent = (part: number, whole: number): string => `${Math.round((1000 * part) / whole) / 10}%`;
+  return [percent(x, look.size.width), percent(y, look.size.height)];
+}
+
+/** Adds a step, folding in the ones before it that were only the way there. */
+function append(steps: Step[], step: Step, before: Look | null): void {
+  const last = steps.at(-1);
+  if (last && "set_picker" in last && "set_picker" in step && last.set_picker.wheel === step.set_picker.wheel) {
+    steps.pop();
+  } else if (
+    last &&
+    "type" in last &&
+    "type" in step &&
+    !last.type.submit &&
+    !step.type.into &&
+    !last.type.secret &&
+    !step.type.secret
+  ) {
+    last.type = { ...last.type, text: last.type.text + step.type.text, submit: step.type.submit };
+    return;
+  } else if ("open_app" in step && before?.app === SPRINGBOARD) {
+    // Another phone keeps the icon on another page.
+    while (
+      steps.length > 0 &&
+      Object.keys(steps.at(-1) ?? {}).some((action) => action === "swipe" || action === "scroll")
+    )
+      steps.pop();
+  }
+  steps.push(step);
+}
