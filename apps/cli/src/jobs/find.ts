@@ -55,7 +55,8 @@ async function loadFolder(folder: string, vars: Variables): Promise<JobFile[]> {
     vars,
   );
   // Files that include each other stay, or their cycle would go unreported.
-  const outermost = loaded.filter(({ file }) => !loaded.some(({ includes }) => includes.includes(resolve(file))));
+  const included = new Set(loaded.flatMap(({ includes }) => includes));
+  const outermost = loaded.filter(({ file }) => !included.has(resolve(file)));
   const parts = new Set(outermost.flatMap(({ includes }) => includes));
   return loaded.filter(({ file }) => !parts.has(resolve(file)) || resolve(dirname(file)) === resolve(folder));
 }

@@ -41,7 +41,10 @@ export class Progress {
 
   private redraw(runs: readonly RunReport[]): void {
     const open = ["running", "queued"].flatMap((status) => runs.filter((run) => run.status === status));
-    if (open.length === 0) return logUpdate.clear();
+    if (open.length === 0) {
+      logUpdate.clear();
+      return;
+    }
     const rows = open.slice(0, LIVE_ROWS).map((run) => {
       const step = run.steps?.findLast(({ number }) => number !== null);
       return step ? `${runLine(run)}  ${oneLine(step.title)}` : runLine(run);
