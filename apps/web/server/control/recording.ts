@@ -24,7 +24,10 @@ export function record(gestures: readonly Gesture[]): Recording | null {
       continue;
     }
     const isSecret = gesture.started.action === "type" && gesture.started.args.secret;
-    if (isSecret) secrets.push(secrets.length === 0 ? "PASSWORD" : `PASSWORD_${secrets.length + 1}`);
+    // Keys reach the phone in bursts, and the bursts of one password are one secret.
+    if (isSecret && steps.slice(-1).some((last) => "type" in last && last.type.secret && !last.type.submit))
+      steps.pop();
+    else if (isSecret) secrets.push(secrets.length === 0 ? "PASSWORD" : `PASSWORD_${secrets.length + 1}`);
     const step = isSecret
       ? Step.parse({ type: { text: `\${${secrets.at(-1)}}`, secret: true, submit: gesture.started.args.submit } })
       : literal(stepFor(gesture));
@@ -59,8 +62,8 @@ function stepFor({ started, result, before, after }: Gesture): Step {
   const item = touched && before ? itemAt(before, { x: Number(touched[0]), y: Number(touched[1]) }) : undefined;
   const target = result.aimedAt ?? item?.target;
 
-  const turned = item?.wheel !== undefined && after?.items.find(({ wheel }) => wheel === item.wheel);
-  if (turned && turned.value) return Step.parse({ set_picker: { wheel: turned.wheel, value: turned.value } });
+  const turned = after?.items.find(({ wheel }) => wheel !== undefined && wheel === item?.wheel);
+  if (turned?.value) return Step.parse({ set_picker: { wheel: turned.wheel, value: turned.value } });
   if (action === "tap" && item && before && after) {
     const aim = aimOfTap(item, before, after);
     if (aim) return aim;

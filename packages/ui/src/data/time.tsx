@@ -12,7 +12,12 @@ function everySecond(listener: () => void): () => void {
   timer ??= setInterval(() => {
     for (const tick of listeners) tick();
   }, 1000);
-  return () => listeners.delete(listener);
+  return () => {
+    listeners.delete(listener);
+    if (listeners.size > 0) return;
+    clearInterval(timer);
+    timer = undefined;
+  };
 }
 
 /** Something worked out from the time. The component renders again only when the result changes. */

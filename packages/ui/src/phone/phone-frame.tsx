@@ -28,7 +28,6 @@ export function PhoneFrame({ size, src, alt, missing, className, children }: Pho
           style={{ aspectRatio: `${width} / ${height}` }}
         >
           {src ? (
-            // biome-ignore lint/performance/noImgElement: evidence is shown as stored, never resampled
             <img
               src={src}
               alt={alt}

@@ -5,7 +5,7 @@ import { Button } from "../controls/button";
 import { formatTime } from "../format";
 
 export function Skeleton({ className }: { className: string }): ReactNode {
-  return <div aria-hidden className={clsx("rounded bg-line/70 motion-safe:animate-pulse", className)} />;
+  return <div aria-hidden data-skeleton className={clsx("rounded bg-line/70 motion-safe:animate-pulse", className)} />;
 }
 
 interface EmptyStateProps {
