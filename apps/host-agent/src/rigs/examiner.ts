@@ -1,26 +1,20 @@
 import { checkRig, type Finding, type Phone, probeInput, readVitals } from "@truetap/device";
+import { type Trouble, WIFI_REMEDY, wifiExposure } from "@truetap/device/mac";
 import type { Clock } from "@truetap/protocol";
-import type { Fault, Keeper } from "./keeper";
+import type { Keeper } from "./keeper";
 import type { RigStatus } from "./status";
 import { nthWait, type Timing } from "./timing";
 
 const NEVER = Number.NEGATIVE_INFINITY;
 
-const WRITE_PENDING: Fault = {
-  cause: "runner_hung",
+const WRITE_PENDING: Trouble = {
+  cause: "queue_hung",
   message: "A write timed out and may still land, so nothing more is sent.",
   remedy: "Restart WebDriverAgent if it does not catch up.",
   person: false,
 };
 
-const FOREIGN_RUNNER: Fault = {
-  cause: "foreign_runner",
-  message: "The runner that answers is not the one that this host launched.",
-  remedy: "Stop the other tool that starts WebDriverAgent on this phone, such as Appium or Xcode.",
-  person: false,
-};
-
-function faultOf(finding: Finding, otherwise: string): Fault | null {
+function faultOf(finding: Finding, otherwise: string): Trouble | null {
   if (finding.ok) return null;
   return { cause: finding.cause ?? otherwise, message: finding.message, remedy: finding.remedy ?? "", person: false };
 }
@@ -29,7 +23,7 @@ function faultOf(finding: Finding, otherwise: string): Fault | null {
 export class Examiner {
   private provenAt = NEVER;
   private vitalsAt = NEVER;
-  private failed: { fault: Fault; at: number; times: number } | null = null;
+  private failed: { fault: Trouble; at: number; times: number } | null = null;
 
   constructor(
     private readonly status: RigStatus,
@@ -39,7 +33,7 @@ export class Examiner {
   ) {}
 
   /** What the last probe found, until it is time for another. */
-  get standingInputFault(): Fault | null {
+  get standingInputFault(): Trouble | null {
     if (!this.failed) return null;
     const { fault, at, times } = this.failed;
     return this.clock.monotonic() - at < nthWait(this.timing.reprobeAfterMs, times - 1) ? fault : null;
@@ -57,25 +51,24 @@ export class Examiner {
   }
 
   /** Reads only. */
-  async check(phone: Phone): Promise<{ runner: Fault | null; lock: Fault | null }> {
+  async check(phone: Phone): Promise<{ runner: Trouble | null; lock: Trouble | null }> {
     if (!(await phone.quiet())) return this.runnerDown(WRITE_PENDING);
     const { runner, lock } = await checkRig(phone);
-    const fault = faultOf(runner, "runner_unreachable") ?? (await this.identify(phone));
+    const fault = faultOf(runner, "runner_unreachable") ?? (await this.identify(phone, runner.message));
     if (fault) return this.runnerDown(fault);
-    this.status.note("runner", true, runner.message);
     this.status.note("lock", lock.ok, lock.message);
     if (!lock.ok) this.doubtInput();
     return { runner: null, lock: faultOf(lock, "lock_unreadable") };
   }
 
-  runnerDown(fault: Fault): { runner: Fault; lock: null } {
+  runnerDown(fault: Trouble): { runner: Trouble; lock: null } {
     this.status.note("runner", false, fault.message);
     this.status.forget("lock", "input");
     this.doubtInput();
     return { runner: fault, lock: null };
   }
 
-  async probe(phone: Phone): Promise<Fault | null> {
+  async probe(phone: Phone): Promise<Trouble | null> {
     const finding = await probeInput(phone);
     const fault = faultOf(finding, "input_unproven");
     this.status.note("input", finding.ok, finding.message);
@@ -91,9 +84,13 @@ export class Examiner {
     this.status.vitals = await readVitals(phone).catch(() => this.status.vitals);
   }
 
-  private async identify(phone: Phone): Promise<Fault | null> {
+  private async identify(phone: Phone, answered: string): Promise<Trouble | null> {
     const { ios, wdaVersion, raw } = await phone.observer.status();
-    if (this.keeper && !this.keeper.launched(raw)) return FOREIGN_RUNNER;
+    const foreign = this.keeper?.vouch(raw);
+    if (foreign) return foreign;
+    // Not one of the report's warnings, each of which alerts: this holds for every rig until WebDriverAgent is newer.
+    const exposure = wifiExposure(raw);
+    this.status.note("runner", true, exposure ? `${answered} ${exposure} ${WIFI_REMEDY}` : answered);
     this.status.versions = { ios, wda: wdaVersion };
     return null;
   }

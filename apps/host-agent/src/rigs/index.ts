@@ -1,2 +1,4 @@
+export { openPhone } from "../cabled/open-phone";
+export { macRigs } from "./mac-rigs";
 export type { Rig, RigHold, RigListener, RigSource } from "./rig";
-export { parseWdaOptions, parseWdaUrl, wdaRigs } from "./wda-rigs";
+export { parseWdaOptions, wdaRigs } from "./wda-rigs";

@@ -1,5 +1,5 @@
+import type { Trouble } from "@truetap/device/mac";
 import type { Clock } from "@truetap/protocol";
-import type { Fault } from "./keeper";
 import { nthWait, type Timing } from "./timing";
 
 /** Keeps a rig's launches few and spaced: a short burst, then rare ones that look for a person's fix. */
@@ -7,7 +7,7 @@ export class LaunchBudget {
   private launches = 0;
   private lastEndedAt = Number.NEGATIVE_INFINITY;
   /** Why the last launch failed. Null when it gave a runner, even one that has died since. */
-  failure: Fault | null = null;
+  failure: Trouble | null = null;
 
   constructor(
     private readonly clock: Clock,
@@ -27,7 +27,7 @@ export class LaunchBudget {
     return this.lastEndedAt + this.spacingMs() - this.clock.monotonic();
   }
 
-  record(failure: Fault | null): void {
+  record(failure: Trouble | null): void {
     this.failure = failure;
     this.lastEndedAt = this.clock.monotonic();
     if (failure?.cause !== "phone_locked") this.launches += 1;

@@ -1,5 +1,5 @@
+import type { Trouble } from "@truetap/device/mac";
 import type { RigReport } from "@truetap/protocol";
-import type { Fault } from "./keeper";
 
 const REST_BELOW_LEVEL = 0.1;
 /** Higher than the level that starts a rest, so that a phone does not take one run for each percent. */
@@ -8,7 +8,7 @@ const RESUME_AT_LEVEL = 0.2;
 export type Vitals = Pick<RigReport, "battery" | "heat">;
 
 /** Why the phone should take no work for now. `restingFor` is the cause of the rest it is already taking. */
-export function restReason({ battery, heat }: Vitals, restingFor: string | null): Fault | null {
+export function restReason({ battery, heat }: Vitals, restingFor: string | null): Trouble | null {
   if (heat === "serious" || heat === "critical") {
     return {
       cause: "phone_hot",

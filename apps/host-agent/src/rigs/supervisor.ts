@@ -1,12 +1,13 @@
 import type { Socket } from "node:net";
 import type { Phone } from "@truetap/device";
+import type { Trouble } from "@truetap/device/mac";
 import { type AttemptResult, type Clock, isScored, type RigCommand, type RigReport } from "@truetap/protocol";
 import type { Log } from "../context";
 import { messageOf } from "../refused";
-import { Bell } from "../waiting";
 import { Examiner } from "./examiner";
-import type { Fault, Keeper } from "./keeper";
+import type { Keeper } from "./keeper";
 import { LaunchBudget } from "./launch-budget";
+import { Loop } from "./loop";
 import { restReason } from "./rest";
 import type { Rig, RigHold, RigListener } from "./rig";
 import { type Phase, type RigIdentity, RigStatus } from "./status";
@@ -33,11 +34,9 @@ export class Supervisor implements Rig {
   private readonly status: RigStatus;
   private readonly examiner: Examiner;
   private readonly budget: LaunchBudget;
-  private readonly bell: Bell;
+  private readonly loop: Loop;
   private readonly stopping = new AbortController();
-  private loop: Promise<void> = Promise.resolve();
   private phone: Phone;
-  private woken = false;
   private held = false;
   private restartAsked = false;
   private applicant: ((answer: Answer) => void) | null = null;
@@ -59,20 +58,24 @@ export class Supervisor implements Rig {
     });
     this.examiner = new Examiner(this.status, keeper, clock, timing);
     this.budget = new LaunchBudget(clock, timing);
-    this.bell = new Bell(clock);
+    this.loop = new Loop(clock, this.stopping.signal, async () => {
+      if (!this.held) await this.takeTurn().catch((error: unknown) => this.stumble(error));
+      this.status.publish();
+      return timing.checkEveryMs;
+    });
   }
 
   start(): void {
     this.status.publish();
-    this.loop = this.run();
+    this.loop.start();
   }
 
   async stop(): Promise<void> {
     this.status.enter("stopped", { cause: "agent_stopped", message: "The host agent stopped serving this rig." });
     this.stopping.abort();
     this.answer({ refused: "agent_stopped" });
-    this.wake();
-    await Promise.all([this.phone.close(), this.loop]);
+    await Promise.all([this.phone.close(), this.loop.done]);
+    this.options.keeper?.giveBack();
     await this.options.keeper?.stop();
   }
 
@@ -86,8 +89,7 @@ export class Supervisor implements Rig {
 
   /** Takes the next turn now, because something has changed. */
   wake(): void {
-    this.woken = true;
-    this.bell.ring();
+    this.loop.wake();
   }
 
   acquire(): Promise<Answer> {
@@ -106,19 +108,26 @@ export class Supervisor implements Rig {
     this.wake();
   }
 
-  private async run(): Promise<void> {
-    while (!this.stopping.signal.aborted) {
-      this.woken = false;
-      if (!this.held) await this.turn().catch((error: unknown) => this.stumble(error));
-      this.status.publish();
-      await this.bell.until(() => this.woken, this.options.timing.checkEveryMs);
+  private async takeTurn(): Promise<void> {
+    const { keeper } = this.options;
+    try {
+      const lent = keeper?.take();
+      await (lent ? this.standAside("waiting", lent) : this.turn());
+    } finally {
+      if (!this.held) keeper?.giveBack();
     }
   }
 
   private async turn(): Promise<void> {
     const { keeper } = this.options;
     const obstacle = keeper?.obstacle();
-    if (keeper && obstacle) return this.standAside(keeper, obstacle);
+    if (obstacle) {
+      this.standAside(
+        obstacle.cause === "phone_gone" ? "unplugged" : obstacle.person ? "blocked" : "waiting",
+        obstacle,
+      );
+      return keeper?.stop();
+    }
 
     const reason = this.relaunchReason();
     const { runner, lock } = reason ? this.examiner.runnerDown(reason) : await this.examiner.check(this.phone);
@@ -137,28 +146,28 @@ export class Supervisor implements Rig {
     this.enter("blocked", input);
   }
 
-  private relaunchReason(): Fault | null {
+  private relaunchReason(): Trouble | null {
     const { keeper } = this.options;
     if (!keeper || !this.restartAsked) return keeper?.relaunchReason() ?? null;
     return { cause: "restart_asked", message: "A person asked for a new runner.", remedy: "", person: false };
   }
 
-  private async standAside(keeper: Keeper, obstacle: Fault): Promise<void> {
+  /** Nothing that was read or tried before counts once this is over. */
+  private standAside(phase: Phase, why: Trouble): void {
     this.status.forget("runner", "lock", "input");
     this.examiner.doubtInput();
     this.budget.refill();
-    this.enter(obstacle.cause === "phone_gone" ? "unplugged" : obstacle.person ? "blocked" : "waiting", obstacle);
-    await keeper.stop();
+    this.enter(phase, why);
   }
 
-  private awaitRunner(fault: Fault): void {
+  private awaitRunner(fault: Trouble): void {
     const { clock, timing } = this.options;
     this.downSince ??= clock.monotonic();
     const overdue = this.status.phase === "blocked" || clock.monotonic() - this.downSince >= timing.unmanagedGraceMs;
     this.enter(overdue ? "blocked" : "waiting", fault);
   }
 
-  private async recover(keeper: Keeper, fault: Fault): Promise<void> {
+  private async recover(keeper: Keeper, fault: Trouble): Promise<void> {
     const { budget } = this;
     const { timing, newPhone } = this.options;
     const why = budget.failure ?? fault;
@@ -173,8 +182,8 @@ export class Supervisor implements Rig {
     const failure = await keeper.restart({
       answerWithinMs: quietly ? timing.patientAnswerWithinMs : timing.answerWithinMs,
       signal: this.stopping.signal,
-      progress: (phase, cause, message) => {
-        if (!quietly) this.enter(phase, { cause: cause || why.cause, message });
+      progress: (phase, message, cause) => {
+        if (!quietly) this.enter(phase, { cause: cause ?? why.cause, message });
       },
     });
     budget.record(failure);
@@ -186,7 +195,7 @@ export class Supervisor implements Rig {
     this.wake();
   }
 
-  private async probeIfDue(): Promise<Fault | null> {
+  private async probeIfDue(): Promise<Trouble | null> {
     const { clock, timing } = this.options;
     const ageMs = this.examiner.proofAgeMs;
     const idle = !this.applicant && clock.monotonic() - this.releasedAt >= timing.idleBeforeProbeMs;

@@ -1,0 +1,116 @@
+import { createPhone, diagnose, httpTransport, type Phone } from "@truetap/device";
+import {
+  asTrouble,
+  buildLayer,
+  cableLayers,
+  enrolledPhones,
+  failed,
+  hostLayers,
+  type Layer,
+  type Mac,
+  passed,
+  type Survey,
+  sameUdid,
+  silenceLayer,
+  survey,
+  trouble,
+  WIFI_REMEDY,
+  warned,
+  wifiExposure,
+} from "@truetap/device/mac";
+import { findPhone, type ListedPhone, listedPhones, nameOf } from "./find-phone";
+import { Loan, type Say } from "./loan";
+
+/** `phone` is null for the Mac's own layers. */
+export type Check = Layer & { phone: string | null };
+
+/** The layers from the runner up, ending with the input probe. */
+async function* runnerLayers(phone: Phone): AsyncIterable<Layer> {
+  const [first, ...rest] = await diagnose(phone);
+  if (!first) return;
+  yield first;
+  const exposure = first.ok ? wifiExposure((await phone.observer.status().catch(() => null))?.raw) : null;
+  if (exposure) yield warned("wifi", { cause: "open_to_wifi", message: exposure, remedy: WIFI_REMEDY });
+  yield* rest;
+}
+
+async function* loanLayers(mac: Mac, loan: Loan): AsyncIterable<Layer> {
+  const { device, enrolment } = loan;
+  if (enrolment) yield await buildLayer(mac, device, enrolment.settings);
+  const silence = await loan.silence();
+  if (silence !== null) {
+    const why = enrolment
+      ? await silenceLayer(mac, device, enrolment.settings)
+      : failed("runner", trouble("runner_unreachable", silence));
+    if (why) return yield why;
+    const failure = enrolment && (await loan.launch(enrolment.settings).catch(asTrouble));
+    if (failure) return yield failed("launch", failure);
+    yield passed("launch", "No runner was running, so one was started for this check.");
+  }
+  yield* runnerLayers(loan.phone);
+}
+
+async function* phoneLayers(mac: Mac, phone: ListedPhone, consented: boolean, say: Say): AsyncIterable<Layer> {
+  yield* cableLayers(phone);
+  if (phone.trouble) return;
+  // The probe drags on the screen, which needs the consent that enrolling or naming a phone gives.
+  if (!consented)
+    return yield failed("enrolled", trouble("not_enrolled", "The phone is not enrolled, so it was not touched."));
+  let loan: Loan | undefined;
+  try {
+    loan = await Loan.open(mac, phone, say);
+    yield* loanLayers(mac, loan);
+  } catch (error) {
+    yield failed("runner", asTrouble(error));
+  } finally {
+    await loan?.close();
+  }
+}
+
+async function* of(phone: string | null, layers: AsyncIterable<Layer> | Layer[]): AsyncIterable<Check> {
+  for await (const layer of layers) yield { phone, ...layer };
+}
+
+async function* everyPhone(mac: Mac, found: Survey, say: Say): AsyncIterable<Check> {
+  const listed = listedPhones(found);
+  const enrolments = await enrolledPhones(mac.dataDir);
+  for (const { udid, name } of enrolments) {
+    const phone = listed.find((one) => sameUdid(one.udid, udid));
+    const cause = found.strangers.some((one) => sameUdid(one, udid)) ? "not_listed" : "not_cabled";
+    yield* of(
+      name,
+      phone
+        ? phoneLayers(mac, phone, true, say)
+        : [failed("cable", trouble(cause, "devicectl does not list the phone."))],
+    );
+  }
+  if (enrolments.length > 0) return;
+  const cabled = listed.filter((phone) => phone.cabled);
+  for (const phone of cabled) yield* of(nameOf(phone), phoneLayers(mac, phone, false, say));
+  if (cabled.length > 0) return;
+  const tooOld = found.phones.find((phone) => phone.trouble?.cause === "unsupported")?.trouble;
+  const unknown =
+    found.strangers.length > 0 && (tooOld ?? trouble("not_listed", "devicectl does not list the cabled device."));
+  yield* of(null, [failed("cable", unknown || trouble("not_cabled", "No iPhone is on a cable."))]);
+}
+
+/** The Mac, then the named phone or every enrolled one. Each stops at its first fault. */
+export async function* examineMac(mac: Mac, udid: string | undefined, say: Say): AsyncIterable<Check> {
+  const found = await survey(mac).catch(asTrouble);
+  if ("cause" in found)
+    return yield* of(null, [failed(found.cause === "could_not_ask" ? "devicectl" : "xcode", found)]);
+  const phone = udid === undefined ? null : await findPhone(mac, found, udid).catch(asTrouble);
+  yield* of(null, await hostLayers(mac, found));
+  if (!phone) yield* everyPhone(mac, found, say);
+  else if ("cause" in phone) yield* of(udid ?? null, [failed("cable", phone)]);
+  else yield* of(nameOf(phone), phoneLayers(mac, phone, true, say));
+}
+
+export async function* examineRunner(mac: Mac, url: string): AsyncIterable<Check> {
+  const phone = createPhone({ transport: httpTransport(url), clock: mac.clock });
+  try {
+    yield* of(new URL(url).host, runnerLayers(phone));
+  } finally {
+    await phone.close();
+  }
+}

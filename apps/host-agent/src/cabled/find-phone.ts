@@ -1,0 +1,29 @@
+import { bootedSimulators, type KnownPhone, type Mac, MacError, type Survey, sameUdid } from "@truetap/device/mac";
+import { Refused } from "../refused";
+
+export type ListedPhone = KnownPhone & { udid: string };
+
+export function listedPhones(found: Survey): ListedPhone[] {
+  return found.phones.flatMap((phone) => (phone.udid ? [{ ...phone, udid: phone.udid }] : []));
+}
+
+export function nameOf(phone: ListedPhone): string {
+  return phone.name?.trim() || phone.udid;
+}
+
+/** The iPhone that a person named, in any letter case, with its UDID as Apple's tools spell it. */
+export async function findPhone(mac: Mac, found: Survey, udid: string): Promise<ListedPhone> {
+  const named = (other: string | null): boolean => sameUdid(other, udid);
+  const phone = listedPhones(found).find((listed) => named(listed.udid));
+  if (phone) return phone;
+  if (found.strangers.some(named))
+    throw new MacError("not_listed", `${udid} is on a cable, and devicectl does not list it.`);
+
+  const next = '"truetap-agent phones" lists the iPhones.';
+  const other = found.devices.find((device) => named(device.udid));
+  if (other?.simulated || (!other && (await bootedSimulators(mac.programs)).some((booted) => named(booted.udid)))) {
+    throw new Refused(`${udid} is a simulator. Start WebDriverAgent on it, and give that runner with --wda.`);
+  }
+  if (other) throw new Refused(`${udid} is not an iPhone (its kind is ${other.kind ?? "unknown"}). ${next}`);
+  throw new Refused(`This Mac knows no iPhone with the UDID ${JSON.stringify(udid)}. ${next}`);
+}

@@ -1,0 +1,53 @@
+import type { Phone } from "@truetap/device";
+import {
+  createMac,
+  defaultSettings,
+  type Mac,
+  MacError,
+  type MacOptions,
+  type RunnerSettings,
+  signingTeams,
+  survey,
+} from "@truetap/device/mac";
+import { findPhone, nameOf } from "./find-phone";
+import { Loan, type Say } from "./loan";
+
+export function wdaSourceFrom(env: NodeJS.ProcessEnv): string | null {
+  return env.TRUETAP_WDA_SOURCE || null;
+}
+
+/** For a phone that was never enrolled: with one team there is nothing to ask. */
+async function obviousSettings(mac: Mac, silence: string): Promise<RunnerSettings> {
+  const [team, ...others] = await signingTeams(mac);
+  if (team && others.length === 0) return { ...defaultSettings(team.id), wdaSource: wdaSourceFrom(mac.env) };
+  throw new MacError(
+    "runner_unreachable",
+    `${silence} To start a runner, this Mac needs ${team ? "one team chosen" : "a signing team"}.`,
+  );
+}
+
+/** Leaves a runner that answers as it is, and otherwise starts one. */
+export async function ensureRunner(mac: Mac, loan: Loan): Promise<void> {
+  const { trouble, cabled } = loan.device;
+  if (trouble && !cabled) throw new MacError(trouble);
+  const silence = await loan.silence();
+  if (silence === null) return;
+  if (trouble) throw new MacError(trouble);
+  await loan.launch(loan.enrolment?.settings ?? (await obviousSettings(mac, silence)));
+}
+
+/** The phone for `run --udid`. Naming it is consent, so it need not be enrolled. */
+export async function openPhone(
+  udid: string,
+  options: MacOptions & { say: Say },
+): Promise<{ name: string; phone: Phone; close(): Promise<void> }> {
+  const mac = createMac(options);
+  const loan = await Loan.open(mac, await findPhone(mac, await survey(mac), udid), options.say);
+  try {
+    await ensureRunner(mac, loan);
+  } catch (error) {
+    await loan.close();
+    throw error;
+  }
+  return { name: loan.enrolment?.name ?? nameOf(loan.device), phone: loan.phone, close: () => loan.close() };
+}

@@ -1,0 +1,107 @@
+import { diagnose } from "@truetap/device";
+import {
+  asTrouble,
+  enrol,
+  enrolmentOf,
+  type Mac,
+  MacError,
+  type RunnerSettings,
+  streamsToWifi,
+  survey,
+  unenrol,
+  WIFI_REMEDY,
+  wdaVersion,
+} from "@truetap/device/mac";
+import { EXIT } from "@truetap/protocol";
+import { Refused } from "../refused";
+import { checkSetupFlags, choosePhones, chooseTeam, type SetupFlags, settingsFor } from "./choices";
+import { type ListedPhone, nameOf } from "./find-phone";
+import { Loan } from "./loan";
+import { explain, print, printJson, say } from "./terminal";
+
+async function forget(mac: Mac, udid: string, { json }: SetupFlags): Promise<number> {
+  const enrolment = await enrolmentOf(mac.dataDir, udid);
+  if (!enrolment) throw new Refused(`No phone with the UDID ${JSON.stringify(udid)} is enrolled in ${mac.dataDir}.`);
+  await unenrol(mac.dataDir, udid);
+  if (json)
+    printJson([
+      { udid: enrolment.udid, name: enrolment.name, enrolled: false, cause: null, message: null, remedy: null },
+    ]);
+  else print(`${enrolment.name} is no longer enrolled. Its runner stays on the phone until you delete it.`);
+  return EXIT.passed;
+}
+
+/** A phone is enrolled only once a runner of ours has answered on it and a drag has moved its screen. */
+async function prove(
+  loan: Loan,
+  settings: RunnerSettings,
+  rebuild: boolean,
+  progress: (line: string) => void,
+): Promise<void> {
+  if (rebuild) await loan.runner.builder.discard();
+  await loan.launch(settings);
+  progress("Checking that input reaches the screen.");
+  const fault = (await diagnose(loan.phone)).find((layer) => layer.ok === false);
+  if (fault)
+    throw new MacError({
+      cause: fault.cause ?? "unhealthy",
+      message: fault.message,
+      remedy: fault.remedy ?? "",
+      person: true,
+    });
+  if (streamsToWifi(await wdaVersion(settings.wdaSource))) {
+    progress(`This WebDriverAgent streams the screen to the phone's Wi-Fi, with no password. ${WIFI_REMEDY}`);
+  }
+}
+
+async function setUp(mac: Mac, phone: ListedPhone, flags: SetupFlags, team: () => Promise<string>): Promise<string> {
+  if (phone.trouble) throw new MacError(phone.trouble);
+  const earlier = await enrolmentOf(mac.dataDir, phone.udid);
+  const settings = settingsFor(mac, flags.team ?? earlier?.settings.team ?? (await team()), earlier, flags);
+  const name = flags.name?.trim() ?? earlier?.name ?? nameOf(phone);
+  const progress = (line: string): void => say(`${name}: ${line}`);
+  const loan = flags.enrolOnly ? null : await Loan.open(mac, phone, progress);
+  try {
+    if (loan) await prove(loan, settings, flags.rebuild ?? false, progress);
+    // Ended first, since a running agent launches its own as soon as the phone is enrolled.
+    await loan?.runner.stop();
+    await enrol(mac.dataDir, { udid: phone.udid, name, settings });
+  } finally {
+    await loan?.close();
+  }
+  return name;
+}
+
+export async function setup(mac: Mac, flags: SetupFlags): Promise<number> {
+  checkSetupFlags(flags);
+  if (flags.forget && flags.udid) return forget(mac, flags.udid, flags);
+  const phones = await choosePhones(mac, await survey(mac), flags);
+  let chosen: Promise<string> | undefined;
+  const team = (): Promise<string> => {
+    chosen ??= chooseTeam(mac);
+    return chosen;
+  };
+
+  const results = [];
+  for (const phone of phones) {
+    const result = await setUp(mac, phone, flags, team).catch(asTrouble);
+    const [name, failure] = typeof result === "string" ? [result, null] : [nameOf(phone), result];
+    const { cause = null, message = null, remedy = null } = failure ?? {};
+    results.push({
+      udid: phone.udid,
+      name,
+      enrolled: (await enrolmentOf(mac.dataDir, phone.udid)) !== null,
+      cause,
+      message,
+      remedy,
+    });
+    if (failure) say(`${name} is not ready: ${explain(failure)}`);
+    else if (!flags.json)
+      print(`${name} is ${flags.enrolOnly ? "enrolled. The host agent will build its runner" : "ready and enrolled"}.`);
+  }
+  if (flags.json) printJson(results);
+  if (results.some(({ cause }) => cause !== null)) return EXIT.failed;
+  if (!flags.json)
+    print('Next: "truetap up" on this Mac, or "truetap-agent service install --server URL" to serve a dashboard.');
+  return EXIT.passed;
+}

@@ -1,0 +1,112 @@
+import {
+  type Enrolment,
+  expiryWarning,
+  foreignRunner,
+  iosOf,
+  type Mac,
+  ManagedRunner,
+  Marks,
+  type NamedDevice,
+  type RestartOptions,
+  staleness,
+  type Trouble,
+  trouble,
+} from "@truetap/device/mac";
+import { type Discovery, STARTING } from "./discovery";
+import type { Keeper, Surroundings } from "./keeper";
+
+function routine(why: { cause: string; message: string }): Trouble {
+  return { ...why, remedy: "", person: false };
+}
+
+/** Joins an enrolled phone's runner to what the Mac sees of that phone. */
+export class CabledKeeper implements Keeper {
+  readonly runner: ManagedRunner;
+  private readonly marks: Marks;
+  private launchedWith: string | null = null;
+  private xcodeAtLaunch: string | null = null;
+
+  constructor(
+    private readonly mac: Mac,
+    private readonly discovery: Discovery,
+    /** Replaced when setup is run again. */
+    public enrolment: Enrolment,
+    runnerExited: () => void,
+  ) {
+    this.runner = new ManagedRunner(mac, enrolment.udid, runnerExited);
+    this.marks = new Marks(mac.dataDir, enrolment.udid);
+  }
+
+  get device(): NamedDevice | null {
+    const phone = this.discovery.phone(this.enrolment.udid);
+    return phone?.udid ? { ...phone, udid: phone.udid } : null;
+  }
+
+  surroundings(): Surroundings {
+    const { device } = this;
+    const profileExpiresAt = this.runner.build?.profileExpiresAt ?? null;
+    const expiring = expiryWarning(profileExpiresAt, this.mac.clock.now());
+    return {
+      name: this.enrolment.name,
+      model: device?.model ?? null,
+      ios: device?.ios ?? null,
+      xcode: this.discovery.xcode,
+      cable: this.discovery.cable(this.enrolment.udid),
+      profileExpiresAt,
+      warnings: expiring ? [{ cause: expiring.cause, message: `${expiring.message} ${expiring.remedy}` }] : [],
+    };
+  }
+
+  take(): Trouble | null {
+    try {
+      this.marks.put("agent");
+    } catch {
+      // A full disk must not take every phone out of service for want of a mark.
+    }
+    const pid = this.marks.holder("command");
+    return pid === null
+      ? null
+      : trouble("phone_in_use", `A truetap-agent command on the Mac (pid ${pid}) is using the phone.`);
+  }
+
+  giveBack(): void {
+    this.marks.lift("agent");
+  }
+
+  obstacle(): Trouble | null {
+    return this.discovery.obstacle(this.enrolment.udid);
+  }
+
+  relaunchReason(): Trouble | null {
+    const { runner, device } = this;
+    if (!runner.running || !runner.build || !device) {
+      return this.launchedWith === null
+        ? STARTING
+        : routine({ cause: "runner_stopped", message: "No runner is running." });
+    }
+    if (this.launchedWith !== JSON.stringify(this.enrolment.settings)) {
+      return routine({ cause: "settings_changed", message: "Setup has changed how the runner is made." });
+    }
+    // Xcode is read more rarely than it is at a launch, so only a change since then counts.
+    const xcode = this.discovery.xcode === this.xcodeAtLaunch ? null : this.discovery.xcode;
+    const stale = staleness(runner.build, { ios: iosOf(device), xcode }, this.mac.clock.now());
+    return stale ? routine(stale) : runner.death;
+  }
+
+  vouch(status: unknown): Trouble | null {
+    return this.runner.launched(status) ? null : foreignRunner().trouble;
+  }
+
+  async restart(options: RestartOptions): Promise<Trouble | null> {
+    const { device } = this;
+    const { settings } = this.enrolment;
+    if (!device) return this.obstacle();
+    this.launchedWith = JSON.stringify(settings);
+    this.xcodeAtLaunch = this.discovery.xcode;
+    return this.runner.restart(device, settings, options);
+  }
+
+  stop(): Promise<void> {
+    return this.runner.stop();
+  }
+}

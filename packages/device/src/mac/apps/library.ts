@@ -1,0 +1,57 @@
+import { mkdtemp, readFile, rm, stat } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { z } from "zod";
+import type { AppLibrary } from "../../phone";
+import type { PhoneCommands } from "../devicectl/devicectl";
+import { parsePlist } from "../system/plist";
+import { infoPlistIn, unpackIpa } from "./archive";
+
+const Info = z.object({
+  CFBundleIdentifier: z.string().min(1),
+  CFBundleShortVersionString: z.string().optional(),
+  CFBundleVersion: z.string().optional(),
+  CFBundleSupportedPlatforms: z.array(z.string()).catch([]),
+});
+
+/** What a local .app or .ipa says it is. The app list must say the same once it is installed. */
+export async function readBuild(file: string): Promise<{ path: string; bundleId: string; version: string }> {
+  const path = resolve(file);
+  try {
+    const isFolder = (await stat(path)).isDirectory();
+    const info = parsePlist(isFolder ? await readFile(join(path, "Info.plist")) : await infoPlistIn(path), Info);
+    if (!info) throw new Error("its Info.plist names no bundle id");
+    if (info.CFBundleSupportedPlatforms.includes("iPhoneSimulator")) throw new Error("it was built for the simulator");
+    return {
+      path,
+      bundleId: info.CFBundleIdentifier,
+      version: info.CFBundleShortVersionString ?? info.CFBundleVersion ?? "",
+    };
+  } catch (error) {
+    throw new Error(`${file} is not an .app or .ipa for an iPhone: ${(error as Error).message}`);
+  }
+}
+
+/** `commands` is asked for each call, since a phone's spelling is known only once devicectl has listed it. */
+export function appLibrary(commands: () => PhoneCommands): AppLibrary {
+  return {
+    async list() {
+      const apps = await commands().apps({ all: true });
+      return apps.map(({ bundleId, name, version, bundleVersion }) => ({
+        bundleId,
+        name,
+        version: version || bundleVersion,
+      }));
+    },
+    async install(path) {
+      if ((await stat(path)).isDirectory()) return void (await commands().install(path));
+      const folder = await mkdtemp(join(tmpdir(), "truetap-app-"));
+      try {
+        await commands().install(await unpackIpa(path, folder));
+      } finally {
+        await rm(folder, { recursive: true, force: true });
+      }
+    },
+    uninstall: (bundleId) => commands().uninstall(bundleId),
+  };
+}

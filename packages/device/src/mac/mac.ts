@@ -1,0 +1,44 @@
+import { resolve } from "node:path";
+import { type Clock, systemClock } from "@truetap/protocol";
+import { Devicectl } from "./devicectl/devicectl";
+import { Children } from "./system/children";
+import { Programs } from "./system/programs";
+import { type Spawn, spawnProgram } from "./system/spawn";
+import { Usbmux } from "./usb/usbmux";
+
+/** The tools of the Mac that the phones are cabled to. */
+export interface Mac {
+  clock: Clock;
+  dataDir: string;
+  env: NodeJS.ProcessEnv;
+  programs: Programs;
+  children: Children;
+  devicectl: Devicectl;
+  usbmux: Usbmux;
+}
+
+export interface MacOptions {
+  dataDir: string;
+  clock?: Clock;
+  env?: NodeJS.ProcessEnv;
+  spawn?: Spawn;
+}
+
+export function createMac({
+  clock = systemClock,
+  env = process.env,
+  spawn = spawnProgram,
+  ...options
+}: MacOptions): Mac {
+  const dataDir = resolve(options.dataDir);
+  const programs = new Programs(spawn, clock, env);
+  return {
+    clock,
+    dataDir,
+    env,
+    programs,
+    children: new Children(programs, dataDir, clock),
+    devicectl: new Devicectl(programs),
+    usbmux: new Usbmux(env.USBMUXD_SOCKET_ADDRESS, clock),
+  };
+}

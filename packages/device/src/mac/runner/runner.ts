@@ -1,0 +1,250 @@
+import type { Socket } from "node:net";
+import { TransportError } from "../../wda/transport";
+import type { App, PhoneCommands } from "../devicectl/devicectl";
+import type { Mac } from "../mac";
+import type { NamedDevice } from "../phones";
+import { eventually } from "../system/within";
+import { asTrouble, hasCause, MacError, type Trouble, trouble } from "../trouble";
+import { type Forward, iproxyForward, RUNNER_PORT, STREAM_PORT, usbmuxForward } from "../usb/forward";
+import { Builder, buildInputs, type RunnerBuild, staleness } from "./build";
+import type { RunnerSettings } from "./enrolment";
+import { detachedCopy, type Launch, launchTethered } from "./launch";
+import { askStatus, newToken, tokenIn } from "./status";
+import { xcodeVersion } from "./xcode";
+
+const STATUS_TIMEOUT_MS = 3000;
+/** From this Xcode and this iOS, a runner launched as an app gives up after 30 s, when devicectl has long exited 0. */
+const DETACHED_BROKEN_SINCE = 27;
+
+export type RestartPhase = "terminating" | "building" | "installing" | "launching";
+
+export interface RestartOptions {
+  /** How long a launched runner has to answer. */
+  answerWithinMs: number;
+  signal?: AbortSignal;
+  /** `cause` is set when this phase has a reason of its own. */
+  progress(phase: RestartPhase, message: string, cause?: string): void;
+}
+
+interface Attempt extends RestartOptions {
+  device: NamedDevice;
+  settings: RunnerSettings;
+  commands: PhoneCommands;
+}
+
+export function installedId(settings: RunnerSettings): string {
+  return `${settings.bundleId}.xctrunner`;
+}
+
+/** Throws when the phone is locked. */
+export async function requireUnlocked(commands: PhoneCommands): Promise<void> {
+  const lock = await commands.lock();
+  if (lock === "locked") throw new MacError("phone_locked", "The phone is locked.");
+  if (lock === "locked_since_boot")
+    throw new MacError("phone_locked", "The phone has restarted, and waits for its passcode.");
+}
+
+/** The runner of one cabled phone: builds, installs, launches and ends it, and checks each of those with a read. */
+export class ManagedRunner {
+  readonly builder: Builder;
+  /** The build in use, once a restart has got that far. */
+  build: RunnerBuild | null = null;
+  private forward: Forward;
+  private launch: Launch | null = null;
+  private token: string | null = null;
+  private detachedFailed = false;
+
+  constructor(
+    private readonly mac: Mac,
+    udid: string,
+    private readonly exited: () => void = () => {},
+  ) {
+    this.builder = new Builder(mac, udid);
+    this.forward = usbmuxForward(mac, udid);
+  }
+
+  connect(port: number): Promise<Socket> {
+    return this.forward.connect(port);
+  }
+
+  async useForward(udid: string, kind: RunnerSettings["forward"]): Promise<void> {
+    await this.forward.reset();
+    this.forward = (kind === "iproxy" ? iproxyForward : usbmuxForward)(this.mac, udid);
+  }
+
+  status(timeoutMs = STATUS_TIMEOUT_MS): Promise<{ status: unknown } | TransportError> {
+    return askStatus(this.forward, timeoutMs);
+  }
+
+  /** Whether a reply to `/status` came from the runner that was launched last. */
+  launched(status: unknown): boolean {
+    return this.token !== null && tokenIn(status) === this.token;
+  }
+
+  get running(): boolean {
+    return this.launch !== null;
+  }
+
+  /** Set once a tethered runner's xcodebuild has gone. */
+  get death(): Trouble | null {
+    return this.launch?.failure()?.trouble ?? null;
+  }
+
+  /** Resolves with null once a new runner has answered. A failure leaves no child behind. */
+  async restart(device: NamedDevice, settings: RunnerSettings, options: RestartOptions): Promise<Trouble | null> {
+    const attempt = { ...options, device, settings, commands: this.mac.devicectl.on(device.udid, options.signal) };
+    try {
+      await this.clear(attempt);
+      const build = await this.ensureBuilt(attempt);
+      const form = this.launchForm(attempt, build);
+      await this.ensureInstalled(attempt, build, form);
+      await this.start(attempt, build, form);
+      return null;
+    } catch (error) {
+      await this.stop();
+      if (hasCause(error, "profile_invalid")) await this.builder.discard();
+      return asTrouble(error);
+    }
+  }
+
+  async stop(): Promise<void> {
+    const { launch } = this;
+    this.launch = null;
+    this.token = null;
+    await launch?.end();
+    await this.forward.reset();
+  }
+
+  /** Launching over a runner that is alive but wedged exits 0 and changes nothing, so the old one goes first. */
+  private async clear({ device, settings, commands, progress, signal }: Attempt): Promise<void> {
+    await this.stop();
+    await this.useForward(device.udid, settings.forward);
+    await requireUnlocked(commands);
+    progress("terminating", "Making sure that no old runner is left.");
+    const app = await commands.app(installedId(settings));
+    if (app) await this.terminate(commands, app, signal);
+
+    const answer = await this.status();
+    if (answer instanceof TransportError && answer.code === "iproxy_failed")
+      throw new MacError(answer.code, answer.message);
+    if (!(answer instanceof TransportError)) throw foreignRunner();
+  }
+
+  private async terminate(commands: PhoneCommands, app: App, signal?: AbortSignal): Promise<void> {
+    let pids = await commands.pidsOf(app);
+    const gone = async (): Promise<boolean> => {
+      pids = await commands.pidsOf(app);
+      return pids.length === 0;
+    };
+    for (const kill of pids.length > 0 ? [false, true] : []) {
+      for (const pid of pids) await commands.terminate(pid, { kill });
+      if (await eventually(this.mac.clock, { withinMs: 3000, everyMs: 1000, signal }, gone)) return;
+    }
+    if (pids.length > 0) throw new MacError("runner_stuck", `The old runner, pid ${pids[0]}, outlived SIGKILL.`);
+  }
+
+  private async ensureBuilt({ device, settings, progress, signal }: Attempt): Promise<RunnerBuild> {
+    const inputs = await buildInputs(device, settings, await xcodeVersion(this.mac, signal));
+    this.build = await this.builder.last();
+    const stale = this.build && staleness(this.build, inputs, this.mac.clock.now());
+    if (this.build && !stale) return this.build;
+    const doing = `Building and signing WebDriverAgent ${inputs.wda}, which can take a few minutes.`;
+    progress("building", stale ? `${stale.message} ${doing}` : doing, stale?.cause);
+    this.build = await this.builder.build(device.udid, inputs, settings.wdaSource, signal);
+    return this.build;
+  }
+
+  private launchForm({ device, settings }: Attempt, build: RunnerBuild): RunnerSettings["launch"] {
+    const broken = [build.inputs.xcode, device.ios].some(
+      (version) => Number.parseInt(version ?? "", 10) >= DETACHED_BROKEN_SINCE,
+    );
+    return broken || this.detachedFailed ? "tethered" : settings.launch;
+  }
+
+  /** A launch exits 0 for a runner that iOS has offloaded, so the app list is read first. */
+  private async ensureInstalled(attempt: Attempt, build: RunnerBuild, form: RunnerSettings["launch"]): Promise<void> {
+    const { commands, settings, progress, signal } = attempt;
+    const bundleId = installedId(settings);
+    const listed = await commands.app(bundleId);
+    if (listed && build.installed === form) return;
+    if (listed || !build.installed) progress("installing", "Installing the runner.");
+    else progress("installing", `${OFFLOADED.message} ${OFFLOADED.remedy}`, OFFLOADED.cause);
+
+    const app = form === "detached" ? await detachedCopy(this.mac, build, this.builder.folder, signal) : build.app;
+    await commands.install(app).catch(async (error: unknown) => {
+      if (!hasCause(error, "other_team")) throw error;
+      progress("installing", "Another team signed the runner on the phone. Replacing it.", error.cause_code);
+      await commands.uninstall(bundleId);
+      await commands.install(app);
+    });
+    if (!(await commands.app(bundleId))) {
+      throw new MacError(
+        "install_failed",
+        "devicectl said that it installed the runner, and the phone does not list it.",
+      );
+    }
+    await this.builder.save({ ...build, installed: form });
+  }
+
+  private async start(attempt: Attempt, build: RunnerBuild, form: RunnerSettings["launch"]): Promise<void> {
+    const { device, settings, progress } = attempt;
+    const fellBack = form === settings.launch ? "" : " A detached launch does not work with this Xcode and phone.";
+    progress("launching", `Launching the runner, ${form}.${fellBack}`);
+    this.token = newToken();
+    const env = {
+      USE_IP: "127.0.0.1",
+      USE_PORT: String(RUNNER_PORT),
+      MJPEG_SERVER_PORT: String(STREAM_PORT),
+      UPGRADE_TIMESTAMP: this.token,
+      WDA_PRODUCT_BUNDLE_IDENTIFIER: installedId(settings),
+    };
+    const tether = { udid: device.udid, build, env, folder: this.builder.folder };
+    const launch =
+      form === "tethered"
+        ? await launchTethered(this.mac, tether, this.exited)
+        : await this.launchDetached(attempt, env);
+    this.launch = launch;
+    try {
+      await this.awaitAnswer(launch, attempt);
+    } catch (error) {
+      this.detachedFailed ||= form === "detached" && hasCause(error, "runner_silent");
+      throw error;
+    } finally {
+      await launch.settle();
+    }
+  }
+
+  private async launchDetached({ commands, device, settings }: Attempt, env: Record<string, string>): Promise<Launch> {
+    await commands.launch(installedId(settings), env);
+    const end = async (): Promise<void> => {
+      // Not by the launch's pid, which after a restart of the phone is some other process's.
+      const unhurried = this.mac.devicectl.on(device.udid);
+      const app = await unhurried.app(installedId(settings));
+      if (app) await this.terminate(unhurried, app);
+    };
+    // A phone that cannot be reached keeps its runner until the next restart clears it.
+    return { failure: () => null, settle: async () => {}, end: () => end().catch((error) => void asTrouble(error)) };
+  }
+
+  private async awaitAnswer(launch: Launch, { answerWithinMs, signal }: Attempt): Promise<void> {
+    const answered = await eventually(this.mac.clock, { withinMs: answerWithinMs, everyMs: 500, signal }, async () => {
+      const answer = await this.status();
+      if (!(answer instanceof TransportError)) {
+        if (this.launched(answer.status)) return true;
+        throw foreignRunner();
+      }
+      if (answer.code === "phone_gone") throw new MacError(answer.code, answer.message);
+      const failure = launch.failure();
+      if (failure) throw failure;
+      return false;
+    });
+    if (!answered)
+      throw new MacError("runner_silent", `The runner was launched, and did not answer in ${answerWithinMs / 1000} s.`);
+  }
+}
+
+export const OFFLOADED = trouble("runner_offloaded", "The runner has gone from the phone's app list.");
+
+export function foreignRunner(): MacError {
+  return new MacError("foreign_runner", "A runner answers that this host did not launch.");
+}

@@ -1,0 +1,70 @@
+import { existsSync } from "node:fs";
+import { mkdir, rm, writeFile } from "node:fs/promises";
+import { homedir, userInfo } from "node:os";
+import { dirname, join } from "node:path";
+import type { Mac } from "../mac";
+import { MacError } from "../trouble";
+import { printPlist } from "./plist";
+import { type Finished, lastWords } from "./programs";
+import { eventually } from "./within";
+
+const LABEL = "dev.truetap.agent";
+/** Time for runs to finish between SIGTERM and SIGKILL. */
+const DRAIN_SECONDS = 300;
+/** launchd gives a job almost no environment. None of these is a secret. */
+const INHERITED = ["PATH", "DEVELOPER_DIR", "USBMUXD_SOCKET_ADDRESS", "NODE_EXTRA_CA_CERTS"];
+
+const domain = (): string => `gui/${userInfo().uid}`;
+const plistPath = (mac: Mac): string => join(mac.env.HOME ?? homedir(), "Library", "LaunchAgents", `${LABEL}.plist`);
+
+function launchctl(mac: Mac, ...args: string[]): Promise<Finished> {
+  return mac.programs.run("launchctl", args, { timeoutMs: (DRAIN_SECONDS + 10) * 1000 });
+}
+
+async function isLoaded(mac: Mac): Promise<boolean> {
+  return (await launchctl(mac, "print", `${domain()}/${LABEL}`)).exitCode === 0;
+}
+
+async function unload(mac: Mac): Promise<void> {
+  const exit = await launchctl(mac, "bootout", `${domain()}/${LABEL}`);
+  // bootout may return while the job is still draining, and fails when there is no job.
+  const patience = { withinMs: (DRAIN_SECONDS + 10) * 1000, everyMs: 1000 };
+  if (await eventually(mac.clock, patience, async () => !(await isLoaded(mac)))) return;
+  throw new MacError("launchd_failed", `launchd still lists ${LABEL}: ${lastWords(exit)}`);
+}
+
+/** Installs a user agent, which can reach the login keychain to sign. Gives the path of its plist. */
+export async function installService(mac: Mac, command: string[]): Promise<string> {
+  const path = plistPath(mac);
+  const log = join(mac.dataDir, "logs", "launchd.log");
+  await unload(mac);
+  await mkdir(dirname(log), { recursive: true, mode: 0o700 });
+  await mkdir(dirname(path), { recursive: true });
+  const job = {
+    Label: LABEL,
+    ProgramArguments: command,
+    EnvironmentVariables: Object.fromEntries(
+      INHERITED.flatMap((name) => (mac.env[name] ? [[name, mac.env[name]]] : [])),
+    ),
+    RunAtLoad: true,
+    KeepAlive: true,
+    // Otherwise launchd throttles its CPU and disk.
+    ProcessType: "Interactive",
+    ExitTimeOut: DRAIN_SECONDS,
+    StandardOutPath: log,
+    StandardErrorPath: log,
+  };
+  await writeFile(path, printPlist(job), { mode: 0o644 });
+  const exit = await launchctl(mac, "bootstrap", domain(), path);
+  if (await isLoaded(mac)) return path;
+  await rm(path);
+  throw new MacError("launchd_failed", `launchd did not load the service: ${lastWords(exit)}`);
+}
+
+/** False when there was none. */
+export async function uninstallService(mac: Mac): Promise<boolean> {
+  const existed = existsSync(plistPath(mac));
+  await unload(mac);
+  await rm(plistPath(mac), { force: true });
+  return existed;
+}

@@ -1,0 +1,135 @@
+/** What can go wrong between the Mac and a runner. `person` is true when trying again cannot help until someone acts. */
+const REMEDIES = {
+  xcode_missing: [
+    true,
+    "Install Xcode 15 or later in /Applications and open it once. The Command Line Tools are not enough.",
+  ],
+  xcode_licence: [true, "Accept Xcode's licence: sudo xcodebuild -license accept"],
+  platform_missing: [
+    true,
+    "Install the iOS platform in Xcode > Settings > Components, or update Xcode to suit the phone.",
+  ],
+  could_not_ask: [
+    false,
+    'This says nothing about the phones. Try again; if it lasts, run "xcrun devicectl list devices".',
+  ],
+  usbmuxd_unreachable: [false, "Check USBMUXD_SOCKET_ADDRESS if it is set. Otherwise restart the Mac."],
+  iproxy_failed: [
+    true,
+    'Install iproxy 2.0.2 or later ("brew install libusbmuxd"), or run setup with --forward usbmux.',
+  ],
+  not_cabled: [true, "Plug the phone into this Mac with a data cable. Wi-Fi is not enough."],
+  phone_gone: [true, "Plug the phone in again, with a cable that carries data."],
+  not_listed: [false, "Unlock the phone and give Xcode a moment to see it. It must be an iPhone on iOS 17 or later."],
+  unpaired: [true, "Unlock the phone and tap Trust. If it does not ask, plug it in again."],
+  unsupported: [true, "Update the phone to iOS 17 or later. Older phones are not supported."],
+  developer_mode_off: [
+    true,
+    "Turn on Settings > Privacy & Security > Developer Mode, let the phone restart, and confirm.",
+  ],
+  automation_off: [
+    true,
+    "Turn on Settings > Developer > Enable UI Automation, and enter the passcode if the phone asks.",
+  ],
+  link_lost: [false, "If it keeps happening, plug the phone in again or change its cable or hub."],
+  phone_locked: [true, "Unlock the phone, and set Settings > Display & Brightness > Auto-Lock to Never."],
+  disk_image_failed: [false, "Check that Developer Mode is on, and that this Xcode supports the phone's iOS."],
+  no_signing_team: [
+    true,
+    "Sign in under Xcode > Settings > Accounts, and add an Apple Development certificate with Manage Certificates.",
+  ],
+  signing_failed: [
+    true,
+    'Check the account and team in Xcode > Settings > Accounts. To change team, run "truetap-agent setup --team ID".',
+  ],
+  keychain_locked: [
+    true,
+    'Log in at the Mac, or run "security unlock-keychain". If codesign asks for the key, choose Always Allow.',
+  ],
+  developer_untrusted: [
+    true,
+    "On the phone, trust the developer in Settings > General > VPN & Device Management. This needs internet.",
+  ],
+  profile_invalid: [false, "The runner is rebuilt with a new profile. Xcode must be signed in for that."],
+  profile_expired: [true, 'Sign in again under Xcode > Settings > Accounts, then run "truetap-agent setup".'],
+  other_team: [
+    false,
+    'Delete that app from the phone, or sign with its team ("truetap-agent setup --team ID" for the runner).',
+  ],
+  free_app_limit: [true, "A free team may have three apps on a phone. Delete one of them."],
+  wda_unavailable: [
+    true,
+    'Check that "npm view appium-webdriveragent" works here, or give setup a copy with --wda-source.',
+  ],
+  build_failed: [true, 'Read the build log, then run "truetap-agent setup" again.'],
+  install_failed: [
+    false,
+    "Check that the app is built for devices, that its profile includes this phone, and that the phone has room.",
+  ],
+  not_enrolled: [true, 'Run "truetap-agent setup".'],
+  not_built: [
+    false,
+    "The host agent builds the runner at its next launch, and so does setup. Xcode must be signed in.",
+  ],
+  profile_expiring: [
+    false,
+    "The host agent then rebuilds the runner. Keep Xcode signed in; a free team may have to be trusted on the phone again.",
+  ],
+  not_installed: [false, "The host agent installs it again, and so does setup."],
+  runner_offloaded: [
+    false,
+    "The host agent reinstalls it, and so does setup. Turn off Settings > App Store > Offload Unused Apps.",
+  ],
+  runner_unreachable: [false, 'Run "truetap-agent setup", or start the host agent, which launches the runner.'],
+  runner_hung: [false, "The host agent terminates it by pid and launches another, and so does setup."],
+  runner_stuck: [false, "Restart the phone by hand, and enter its passcode."],
+  runner_exited: [false, 'Run "truetap-agent setup --rebuild". If it still exits, read the launch log.'],
+  runner_silent: [
+    false,
+    "Look at the phone and answer any prompt. If there is none, restart the phone by hand and enter its passcode.",
+  ],
+  foreign_runner: [true, "Stop the other tool that runs WebDriverAgent on this phone, such as Appium or Xcode."],
+  phone_in_use: [false, "Wait for that to finish."],
+  devicectl_failed: [false, 'Run "truetap-agent doctor".'],
+  launchd_failed: [
+    true,
+    "Run this while logged in at the Mac's own screen, since launchd has no user session over SSH alone.",
+  ],
+} as const satisfies Record<string, readonly [person: boolean, remedy: string]>;
+
+export type MacCause = keyof typeof REMEDIES;
+
+export interface Trouble {
+  cause: string;
+  message: string;
+  remedy: string;
+  person: boolean;
+}
+
+export function trouble(cause: MacCause, message: string): Trouble {
+  const [person, remedy] = REMEDIES[cause];
+  return { cause, message, remedy, person };
+}
+
+export class MacError extends Error {
+  readonly trouble: Trouble;
+  /** Where the transport looks for the cause of a failed connection. */
+  readonly cause_code: string;
+
+  constructor(...why: [cause: MacCause, message: string] | [Trouble]) {
+    const known = why.length === 2 ? trouble(...why) : why[0];
+    super(known.message);
+    this.trouble = known;
+    this.cause_code = known.cause;
+  }
+}
+
+export function hasCause(error: unknown, ...causes: MacCause[]): error is MacError {
+  return error instanceof MacError && causes.some((cause) => cause === error.cause_code);
+}
+
+/** For `catch`: makes a value of a known trouble, and lets any other error through. */
+export function asTrouble(error: unknown): Trouble {
+  if (error instanceof MacError) return error.trouble;
+  throw error;
+}
