@@ -70,6 +70,8 @@ export const conditionShape = {
   screen_pattern: text.optional(),
   /** Searched for, in any case, in the first 400 characters of a model's answer. */
   answer_contains: text.optional(),
+  /** For `expect_gone`: what is only scrolled out of sight or covered counts as gone too. */
+  or_out_of_sight: z.boolean().optional(),
 };
 
 /** What `expect` waits for, and `expect_gone` waits to stop holding. */

@@ -1,0 +1,103 @@
+import type { Rect } from "@truetap/protocol";
+import { type Changes, type Item, withoutDigits } from "../screen/changes";
+import { grow, intersect, overlap, union } from "../screen/geometry";
+import { isSpinner, nameOf } from "../screen/roles";
+
+/** Changes closer together than this are one movement, such as an animation. */
+const EPISODE_GAP_MS = 600;
+/** Changed pixels this near each other belong to one thing, such as the digits of a countdown. */
+const PIXEL_REACH_POINTS = 14;
+const TIME_OF_DAY = /(?<![\d:])(\d{1,2})[:.](\d\d)(?![\d:])/;
+
+/** One place on the screen that has changed, and when. */
+export class Spot {
+  readonly firstAt: number;
+  lastAt: number;
+  /** How many separate times it changed. */
+  episodes = 1;
+  /** How many of them changed only digits. */
+  ticks = 0;
+  /** It is known to change by itself. */
+  restless = false;
+  /** What it held first, and what came last. Null for pixels. */
+  was: Item | null = null;
+  is: Item | null = null;
+  /** Whether anything ever came, as opposed to only going. */
+  gained = false;
+
+  constructor(
+    public rect: Rect,
+    at: number,
+  ) {
+    this.firstAt = at;
+    this.lastAt = at;
+  }
+
+  /** Gives true when this begins a new episode. */
+  touch(at: number): boolean {
+    const separate = at - this.lastAt > EPISODE_GAP_MS;
+    if (separate) this.episodes++;
+    this.lastAt = at;
+    return separate || at === this.firstAt;
+  }
+}
+
+export function sameSpot(a: Rect, b: Rect): boolean {
+  return overlap(a, b) >= 0.5 && Math.max(a.height, b.height) <= 2 * Math.min(a.height, b.height);
+}
+
+/** A clock that has gained a minute changes too seldom to be caught repeating. */
+function gainedAMinute(was: Item, is: Item): boolean {
+  const [from, to] = [was, is].map(({ node }) => {
+    const [, hour, minute] = (node.type !== "PickerWheel" && TIME_OF_DAY.exec(nameOf(node) ?? "")) || [];
+    return (Number(hour) % 12) * 60 + Number(minute);
+  });
+  return ((from ?? Number.NaN) + 1) % 720 === to;
+}
+
+/** Gathers the changes in a series of reads into spots. */
+export class Activity {
+  readonly spots: Spot[] = [];
+
+  addItems({ gone, fresh }: Changes, at: number): void {
+    const touched = new Map<Spot, { was?: Item; is?: Item }>();
+    for (const [key, items] of [
+      ["was", gone],
+      ["is", fresh],
+    ] as const)
+      for (const item of items) {
+        let spot = this.spots.find(({ rect }) => sameSpot(rect, item.rect));
+        if (!spot) {
+          spot = new Spot(item.rect, at);
+          this.spots.push(spot);
+        }
+        touched.set(spot, { ...touched.get(spot), [key]: item });
+      }
+    for (const [spot, { was, is }] of touched) {
+      const counted =
+        was && is && was.content !== is.content && withoutDigits(was.content) === withoutDigits(is.content);
+      if (spot.touch(at) && counted) spot.ticks++;
+      if (spot.firstAt === at) spot.was = was ?? null;
+      spot.is = is ?? null;
+      spot.gained ||= is !== undefined;
+      // A spinner that was already there ends or advances by itself.
+      spot.restless ||= Boolean((counted && gainedAMinute(was, is)) || (spot.was && isSpinner(spot.was.node)));
+    }
+  }
+
+  addCells(cells: readonly Rect[], at: number): void {
+    for (const cell of cells) {
+      const near = this.spots.filter(({ rect }) => intersect(grow(rect, PIXEL_REACH_POINTS), cell));
+      const spot = near[0] ?? new Spot(cell, at);
+      if (near.length === 0) this.spots.push(spot);
+      for (const other of near.slice(1)) {
+        this.spots.splice(this.spots.indexOf(other), 1);
+        Object.assign(spot, { rect: union(spot.rect, other.rect), episodes: Math.max(spot.episodes, other.episodes) });
+        spot.restless ||= other.restless;
+      }
+      spot.rect = union(spot.rect, cell);
+      spot.gained = true;
+      spot.touch(at);
+    }
+  }
+}

@@ -1,0 +1,150 @@
+import { quote, type StepArgs } from "@truetap/protocol";
+import { pressPoint } from "../screen/controls";
+import { isSpringBoard, SPRINGBOARD } from "../screen/springboard";
+import * as gestures from "../wda/gestures";
+import { orNull } from "../wda/session";
+import { isInFront, resolveApp } from "./app-names";
+import type { StepContext } from "./context";
+import { goHome } from "./home";
+import { requireUnlocked } from "./lock";
+import { alreadySo, type Proof, Unproven } from "./proof";
+import { reach } from "./reach";
+import { requireSession } from "./session";
+import { steadyScreen } from "./steady";
+import { prepare } from "./tap";
+import { touch } from "./touch";
+import { contradicted, reachState, write } from "./write";
+
+/** An app that crashes as it starts is in front for a moment. */
+const FRONT_READS = 2;
+
+export async function requireBundleId(step: StepContext, app: string): Promise<string> {
+  const bundleId = await resolveApp(step, app);
+  if (bundleId) return bundleId;
+  const saw = `no app is known by the name ${quote(app)}`;
+  throw new Unproven({
+    verdict: "failed",
+    cause: "not_found",
+    summary: `found no such app: ${saw}`,
+    expected: "an app's name or bundle id",
+    saw,
+    next: "give its bundle id, such as com.example.app",
+  });
+}
+
+async function openByIcon(step: StepContext, name: string): Promise<Proof> {
+  await goHome(step);
+  const icon = await reach(
+    step,
+    { text: name, type: "Icon", match: "whole", index: 0 },
+    { purpose: "press", search: "at_once" },
+  );
+  const written = await write(step, gestures.tap(pressPoint(icon.screen, icon.node, icon.clear)), {
+    async read() {
+      const app = await step.sight.activeApp();
+      return app === SPRINGBOARD ? null : app;
+    },
+  });
+  if (written.proof) {
+    step.run.appIds.set(name, written.proof);
+    return { witness: `${written.proof} is in front` };
+  }
+  const saw = "the home screen is still in front";
+  throw await contradicted(step, written, {
+    cause: "no_effect",
+    summary: "did not bring the app forward",
+    expected: `${quote(name)} to be in front`,
+    saw,
+    next: "give its bundle id",
+    suspect: "write",
+  });
+}
+
+/** An alert of the system's, such as a request for permission, makes SpringBoard the active app. */
+async function isUnderSystemAlert(step: StepContext, bundleId: string): Promise<boolean> {
+  if ((await step.phone.session.appState(bundleId)) !== "foreground") return false;
+  const screen = await step.sight.tryRead();
+  return screen !== null && isSpringBoard(screen) && screen.popup !== null;
+}
+
+export async function openApp(
+  step: StepContext,
+  { app, arguments: args }: Pick<StepArgs["open_app"], "app" | "arguments">,
+): Promise<Proof> {
+  if (args) await terminate(step, { app });
+  let front = await isInFront(step, app);
+  if (front.holds) {
+    await requireUnlocked(step, null);
+    return alreadySo(front.saw);
+  }
+  const bundleId = await resolveApp(step, app);
+  if (!bundleId) return openByIcon(step, app);
+
+  let held = 0;
+  const read = async (): Promise<string | null> => {
+    front = await isInFront(step, bundleId);
+    step.log("read", front.saw);
+    held = front.holds ? held + 1 : 0;
+    if (held >= FRONT_READS) return front.saw;
+    const alerted =
+      front.saw.startsWith(SPRINGBOARD) &&
+      step.now() - step.startedAt > step.timeoutMs / 2 &&
+      (await isUnderSystemAlert(step, bundleId));
+    return alerted ? `${bundleId} is in the foreground, under an alert of the system's` : null;
+  };
+  const others = args ? [] : [gestures.activate(bundleId), gestures.launchUnattached(bundleId)];
+  const witness = await reachState(step, [gestures.launch(bundleId, args), ...others], read, () => ({
+    cause: "no_effect",
+    summary: `did not bring the app forward: ${front.saw}`,
+    expected: `${bundleId} to be in front`,
+    saw: front.saw,
+    next: "check that the app is installed, and that it opens by hand",
+    suspect: "write",
+  }));
+  const taken = args && (await orNull(step.phone.observer.activeArguments()));
+  if (!args || args.every((arg) => taken?.includes(arg))) return { witness };
+  const saw = `${witness}, with the arguments ${JSON.stringify(taken ?? [])}`;
+  throw new Unproven({
+    verdict: "unknown",
+    cause: "cannot_tell",
+    summary: "opened the app, but its arguments did not read back",
+    expected: `the arguments ${JSON.stringify(args)}`,
+    saw,
+    next: "expect something that the arguments change",
+  });
+}
+
+export async function terminate(step: StepContext, { app }: Pick<StepArgs["terminate"], "app">): Promise<Proof> {
+  const bundleId = await requireBundleId(step, app);
+  await requireSession(step, true);
+  let saw = "";
+  const stopped = async (): Promise<true | null> => {
+    await requireSession(step, true);
+    const state = await step.phone.session.appState(bundleId);
+    const inFront = state === "not_running" && (await step.sight.activeApp()) === bundleId;
+    saw = state
+      ? `${bundleId} is ${inFront ? "in front" : state.replace("_", " ")}`
+      : `the runner could not tell the state of ${bundleId}`;
+    step.log("read", saw);
+    return (state === "not_running" && !inFront) || null;
+  };
+  if (await stopped()) {
+    await requireUnlocked(step, null);
+    return alreadySo(saw);
+  }
+  await reachState(step, [gestures.terminate(bundleId)], stopped, () => ({
+    cause: "no_effect",
+    summary: `left the app running: ${saw}`,
+    expected: `${bundleId} not to be running`,
+    saw,
+    next: "iOS restarts some of its own apps at once; otherwise close it by hand",
+    suspect: "write",
+  }));
+  return { witness: saw };
+}
+
+export async function openUrl(step: StepContext, args: StepArgs["open_url"]): Promise<Proof> {
+  await requireSession(step, true);
+  const [{ screen }, plan] = await prepare(step, args, () => steadyScreen(step));
+  return touch(step, gestures.openUrl(args.url), { screen, target: null }, plan);
+}

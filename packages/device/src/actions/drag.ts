@@ -1,0 +1,33 @@
+import type { Screen } from "../screen/screen";
+import { type Scroll, scrolled } from "../screen/scrolling";
+import { drag } from "../wda/gestures";
+import type { StepContext } from "./context";
+import { steadyScreen } from "./steady";
+import { type Written, write } from "./write";
+
+const SEARCH_WAIT_MS = 1000;
+
+export interface Moved {
+  screen: Screen;
+  how: string;
+}
+
+/** Drags, and proves that the content came to rest somewhere else: a list at its end moves too, and springs back. */
+export function dragContent(
+  step: StepContext,
+  before: Screen,
+  scroll: Scroll,
+  timeoutMs = SEARCH_WAIT_MS,
+): Promise<Written<Moved>> {
+  return write(step, drag(scroll.from, scroll.to), {
+    timeoutMs,
+    repeatable: true,
+    async read() {
+      const seen = await step.sight.tryRead();
+      const screen = seen && scrolled(before, seen, scroll) ? (await steadyScreen(step)).screen : null;
+      const how = screen && scrolled(before, screen, scroll);
+      step.log("read", how ?? "the content has not moved");
+      return screen && how ? { screen, how } : null;
+    },
+  });
+}

@@ -1,0 +1,90 @@
+import type { Point } from "@truetap/protocol";
+import { replacedBetween } from "../screen/changes";
+import { follow } from "../screen/controls";
+import { area, overlap } from "../screen/geometry";
+import { describeNode } from "../screen/match";
+import { isField } from "../screen/roles";
+import type { Screen } from "../screen/screen";
+import type { UiNode } from "../screen/tree";
+import { tap } from "../wda/gestures";
+import type { StepContext } from "./context";
+import { alreadySo, LookAgain, type Proof } from "./proof";
+import { adoptSession, requireSession } from "./session";
+import { contradicted, write } from "./write";
+
+/** The field with keyboard focus, as a node of `screen`. */
+export interface Focus {
+  screen: Screen;
+  node: UiNode;
+  element: string;
+}
+
+/** A keyboard that arrives says nothing about which field it serves, so the runner is asked. */
+export async function readFocus(step: StepContext, screen: Screen): Promise<Focus | null> {
+  const focused = (await adoptSession(step)) ? await step.phone.session.focused() : null;
+  if (!focused) return null;
+  const fit = ({ rect }: UiNode): number =>
+    (overlap(rect, focused.rect) * Math.min(area(rect), area(focused.rect))) / Math.max(area(rect), area(focused.rect));
+  const alike = screen.nodes.filter((node) => fit(node) > 0.6).sort((a, b) => fit(a) - fit(b));
+  const node = alike.findLast(isField) ?? alike.at(-1);
+  return node ? { screen, node, element: focused.element } : null;
+}
+
+/** Some fields are only a picture of one, and hand the focus to the real one on a screen of its own. */
+function standsInFor(field: UiNode, before: Screen, focus: Focus): boolean {
+  const stillThere = follow(field, before, focus.screen);
+  const isNew = !before.nodes.some((node) => isField(node) && follow(node, before, focus.screen) === focus.node);
+  return (
+    isField(focus.node) &&
+    isNew &&
+    (stillThere === null || !focus.screen.shows(stillThere) || field.type === "SearchField")
+  );
+}
+
+/** Taps a field unless it has the focus already. Keyboard focus is the witness. */
+export async function focusField(
+  step: StepContext,
+  screen: Screen,
+  field: UiNode,
+  point: Point,
+): Promise<{ focus: Focus; proof: Proof }> {
+  if (await requireSession(step)) throw new LookAgain();
+  const named = describeNode(field, field.label ?? field.placeholder ?? null);
+  const before = await readFocus(step, screen);
+  if (before?.node === field) return { focus: before, proof: alreadySo(`${named} has keyboard focus`) };
+
+  const written = await write(step, tap(point), {
+    async read() {
+      const now = await step.sight.tryRead();
+      const focus = now && (await readFocus(step, now));
+      const ours =
+        focus &&
+        focus.element !== before?.element &&
+        (follow(field, screen, now) === focus.node || standsInFor(field, screen, focus));
+      step.log(
+        "read",
+        ours
+          ? "the field has keyboard focus"
+          : focus
+            ? "another field has keyboard focus"
+            : "nothing has keyboard focus",
+      );
+      return ours ? focus : null;
+    },
+  });
+  const focus = written.proof;
+  if (focus)
+    return {
+      focus,
+      proof: { witness: `${named} has keyboard focus`, regions: focus.node.rect ? [focus.node.rect] : [] },
+    };
+  const changed = replacedBetween(screen, step.sight.last ?? screen).fresh.length > 2;
+  throw await contradicted(step, written, {
+    cause: changed ? "wrong_effect" : "no_effect",
+    summary: "did not give the field keyboard focus",
+    expected: `${named} to take keyboard focus`,
+    saw: changed ? "the screen changed, but the field took no focus" : "the field took no focus",
+    next: "if it opens a picker or another screen, tap it with an expect that names what opens",
+    suspect: "write",
+  });
+}

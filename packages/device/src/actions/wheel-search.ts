@@ -1,0 +1,156 @@
+import { matchRow, type Rank, rankGap, rankOf } from "../screen/wheels";
+import type { Turnable } from "./wheel";
+
+const ROW_HEIGHT_MIN = 20;
+/** This far from the middle is the next row, for every row height from 20 to 55 points. */
+const ONE_ROW_POINTS = 29;
+/** The most taps spent without the rows' order to show progress. One more write may send the value. */
+const BLIND_TAPS_MAX = 39;
+/** With this many rows seen in order, a value that is not where it belongs is not on the wheel. */
+const TRUSTED_ROWS = 24;
+
+/** Turns a wheel to a row by taps, calibrating as it goes: wheels differ in row height, order and ends. */
+export class WheelSearch {
+  /** The distance of a tap that moves one row. */
+  private near = ONE_ROW_POINTS;
+  /** 1 when the rows below the middle come later in their order. */
+  private sense = 1;
+  private senseKnown = false;
+  /** The smallest step seen between rows, in their rank's unit. */
+  private unit: number | null = null;
+  /** It starts at the least there is, so that an uncalibrated tap falls short rather than overshoots. */
+  private rowHeight = ROW_HEIGHT_MIN;
+  private farthest = Number.POSITIVE_INFINITY;
+  private rowsInOrder = 0;
+
+  constructor(private readonly wheel: Turnable) {}
+
+  /** Whether the wheel ends on `asked`. `goal` is where that row belongs in the wheel's order. */
+  async find(asked: string, goal: Rank = rankOf(asked)): Promise<boolean> {
+    const there = (): boolean => matchRow(asked, this.wheel.row) === "exact";
+    if (await this.followOrder(goal, there)) return true;
+    if (this.wheel.seen.length === 1) return false;
+    return this.rowsInOrder < TRUSTED_ROWS && this.scan(there);
+  }
+
+  private distance(side: number, wanted: number): number {
+    return Math.min(wanted, this.wheel.room(side));
+  }
+
+  private async oneRow(side: number): Promise<boolean> {
+    const distance = this.distance(side, this.near);
+    return distance >= ROW_HEIGHT_MIN / 2 && this.wheel.tap(side * distance);
+  }
+
+  /** A wheel on its last row moves only one way, and tall rows need a longer reach. Gives the side that moved. */
+  private async firstMove(side: number): Promise<number | null> {
+    for (const near of [ONE_ROW_POINTS, ONE_ROW_POINTS * 2]) {
+      this.near = near;
+      for (const tried of [side, -side]) if (await this.oneRow(tried)) return tried;
+    }
+    return null;
+  }
+
+  /** Heads for `goal` while each tap brings it nearer: several rows a tap when far, and one when near. */
+  private async followOrder(goal: Rank, there: () => boolean): Promise<boolean> {
+    const { wheel } = this;
+    let [side, unranked, overshoots, wraps] = [1, 0, 0, 0];
+    while (!there()) {
+      const from = rankOf(wheel.row);
+      const gap = rankGap(from, goal);
+      if (gap === 0 || (gap === null && ++unranked > 2)) return false;
+      if (gap !== null) side = Math.sign(gap) * this.sense;
+      const rows = gap === null || overshoots + wraps > (from.kind === "text" ? 0 : 1) ? 1 : this.rowsFor(from, gap);
+      const reach = this.distance(side, Math.min(this.farthest, rows * this.rowHeight));
+      const far = rows > 1 && reach > this.near;
+
+      if (wheel.seen.length === 1) {
+        const moved = await this.firstMove(side);
+        if (moved === null) return false;
+        side = moved;
+      } else if (!(await (far ? wheel.tap(side * reach, this.expects(from, gap, reach, there)) : this.oneRow(side)))) {
+        // Near its end a wheel has no row under a far tap. A dead near tap is the end itself.
+        if (!far) return false;
+        this.farthest = reach * 0.6;
+        continue;
+      }
+
+      const moved = rankGap(from, rankOf(wheel.row));
+      if (gap === null || moved === null) continue;
+      if (!this.senseKnown) [this.sense, this.senseKnown] = [Math.sign(moved) * side || 1, true];
+      if (Math.sign(moved) !== side * this.sense) {
+        // It looped round, or has no order. The goal may be among the last rows that a far tap leapt over.
+        if (!far || ++wraps > 1 || !(await this.stepBack(-side, there))) return there();
+        continue;
+      }
+      this.calibrate(from, Math.abs(moved), far ? reach : null);
+      const left = rankGap(rankOf(wheel.row), goal) ?? gap;
+      if (there() || Math.sign(left) === Math.sign(gap) || Math.sign(moved) !== Math.sign(gap)) continue;
+      overshoots++;
+      if (!far && !(await this.tryShorter(-side, there))) return there();
+    }
+    return true;
+  }
+
+  private rowsFor(from: Rank, gap: number): number {
+    // Texts tell only which way to go, and a few single rows first show that they are in order.
+    if (from.kind === "text") return this.rowsInOrder >= 3 ? Number.POSITIVE_INFINITY : 1;
+    return this.unit === null ? 1 : Math.round(Math.abs(gap) / this.unit);
+  }
+
+  /** A row that is short of the goal, and as far on as calibration says, needs no second read. */
+  private expects(from: Rank, gap: number | null, reach: number, there: () => boolean): (row: string) => boolean {
+    const predicted = Math.round(reach / this.rowHeight) * (this.unit ?? 0) * Math.sign(gap ?? 0);
+    return (row) =>
+      from.kind !== "text" && !there() && this.rowHeight > ROW_HEIGHT_MIN && rankGap(from, rankOf(row)) === predicted;
+  }
+
+  private calibrate(from: Rank, moved: number, reach: number | null): void {
+    if (from.kind === "text") this.rowsInOrder += reach === null ? 1 : 2;
+    else if (reach === null) {
+      this.unit = Math.min(this.unit ?? moved, moved);
+      this.rowsInOrder++;
+    } else if (this.unit) {
+      const rows = Math.max(1, Math.round(moved / this.unit));
+      this.rowHeight = Math.max(ROW_HEIGHT_MIN, reach / rows);
+      this.rowsInOrder += rows;
+    }
+  }
+
+  /** A near tap leapt over the goal, so it may move two rows. Gives true when a shorter one stops between them. */
+  private async tryShorter(side: number, there: () => boolean): Promise<boolean> {
+    const [longer, known] = [this.near, new Set(this.wheel.seen)];
+    this.near = longer * 0.65;
+    const between =
+      this.near >= ROW_HEIGHT_MIN / 2 && (await this.oneRow(side)) && (there() || !known.has(this.wheel.row));
+    if (!between) this.near = longer;
+    return between;
+  }
+
+  /** Goes back a row at a time until the wheel has looped round again. */
+  private async stepBack(side: number, there: () => boolean): Promise<boolean> {
+    for (let taps = 0; taps < 8 && !there(); taps++) {
+      const from = rankOf(this.wheel.row);
+      if (!(await this.oneRow(side))) return false;
+      if (Math.sign(rankGap(from, rankOf(this.wheel.row)) ?? 0) !== side * this.sense) return true;
+    }
+    return false;
+  }
+
+  /** For rows in no order: visits each, one way to the end and then the other. */
+  private async scan(there: () => boolean): Promise<boolean> {
+    const { wheel } = this;
+    const passed = [wheel.row];
+    const mayTap = (): boolean => !there() && wheel.taps < BLIND_TAPS_MAX;
+    while (mayTap() && (await this.oneRow(1))) {
+      if (passed.includes(wheel.row)) return there();
+      passed.push(wheel.row);
+    }
+    while (mayTap()) {
+      // Leaps back over the rows that it has seen, and no further.
+      const leap = this.distance(-1, passed.indexOf(wheel.row) * ROW_HEIGHT_MIN);
+      if (!((leap > this.near && (await wheel.tap(-leap))) || (await this.oneRow(-1)))) break;
+    }
+    return there();
+  }
+}

@@ -1,0 +1,102 @@
+import { quote } from "@truetap/protocol";
+import { type RunContext, StepContext } from "../actions/context";
+import { goHome } from "../actions/home";
+import { LookAgain, Unproven } from "../actions/proof";
+import { requireSession } from "../actions/session";
+import { steadyScreen } from "../actions/steady";
+import { write } from "../actions/write";
+import { area } from "../screen/geometry";
+import { nameOf } from "../screen/roles";
+import type { Screen } from "../screen/screen";
+import { drag } from "../wda/gestures";
+
+const ROUTE_WAIT_MS = 2000;
+const DRAG_WAIT_MS = 2000;
+/** More than a widget or a clock icon changes by itself. */
+const MOVED_MIN_SHARE = 0.16;
+
+export type Probed =
+  { ok: true; message: string } | { ok: false; cause: string; message: string; reachedHome: boolean };
+
+/** Icons never move by themselves, unlike the widgets among them. */
+function iconPlaces(screen: Screen): string {
+  return JSON.stringify(
+    screen.nodes.flatMap(({ type, label, rect }) =>
+      type === "Icon" && rect ? [[label?.replace(/\d/g, ""), rect.x]] : [],
+    ),
+  );
+}
+
+/** Drags across the home screen, and tells whether it moved. */
+async function turnPage(step: StepContext, leftwards: boolean): Promise<boolean> {
+  const { screen } = await steadyScreen(step);
+  const { bounds } = screen;
+  const before = await step.sight.capture();
+  const [near, far] = [0.15, 0.85].map((share) => ({ x: bounds.width * share, y: bounds.height * 0.55 }));
+  if (!near || !far) return false;
+  const { proof } = await write(step, leftwards ? drag(far, near) : drag(near, far), {
+    timeoutMs: DRAG_WAIT_MS,
+    repeatable: true,
+    async read() {
+      const now = await step.sight.tryRead();
+      if (now && iconPlaces(now) !== iconPlaces(screen)) return true;
+      const frame = await step.sight.capture();
+      const cells = before && frame ? await before.changedCells(frame, bounds) : [];
+      return cells.reduce((sum, cell) => sum + area(cell), 0) > area(bounds) * MOVED_MIN_SHARE || null;
+    },
+  });
+  return proof !== null;
+}
+
+async function explainFailure(step: StepContext, message: string, reachedHome: boolean): Promise<Probed> {
+  const screen = step.sight.last;
+  const alert =
+    (screen?.popup && reachedHome === false && screen.appName === "" ? nameOf(screen.popup) : null) ??
+    (screen?.popup ? null : await step.phone.observer.alertText());
+  if (alert)
+    return { ok: false, cause: "stuck_alert", message: `the alert ${quote(alert)} is in the way`, reachedHome };
+  const black = screen && (await (await step.sight.capture())?.isBlack(screen.bounds));
+  if (black) return { ok: false, cause: "phone_locked", message: "the display is off", reachedHome };
+  return { ok: false, cause: "input_wedged", message: `the phone takes no input: ${message}`, reachedHome };
+}
+
+async function probeOnce(step: StepContext): Promise<Probed> {
+  await requireSession(step, true);
+  try {
+    await goHome(step);
+  } catch (error) {
+    if (!(error instanceof Unproven)) throw error;
+    return explainFailure(step, "no route led to the home screen", false);
+  }
+  // The first and last pages each turn only one way. The second drag also puts the page back.
+  const [left, right] = [await turnPage(step, true), await turnPage(step, false)];
+  if (!left && !right) return explainFailure(step, "drags both ways moved nothing on the home screen", true);
+  if (!left) await turnPage(step, true);
+  return { ok: true, message: "a drag moved the home screen" };
+}
+
+/**
+ * Proves that touches reach the screen. It drags only on the home screen, since inside an app a drag can delete a row.
+ * Throws a RigFault when the phone is locked or the runner does not answer.
+ */
+export async function probe(run: RunContext): Promise<Probed> {
+  const step = new StepContext(run, null, ROUTE_WAIT_MS);
+  try {
+    return await probeOnce(step).catch((error) =>
+      error instanceof LookAgain ? probeOnce(step) : Promise.reject(error),
+    );
+  } catch (error) {
+    if (error instanceof LookAgain)
+      return {
+        ok: false,
+        cause: "session_evicted",
+        message: "another client keeps replacing the session",
+        reachedHome: false,
+      };
+    if (error instanceof Unproven)
+      return { ok: false, cause: error.shortfall.cause, message: `the probe ${error.message}`, reachedHome: false };
+    throw error;
+  } finally {
+    step.flushLog();
+  }
+}

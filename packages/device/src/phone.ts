@@ -1,0 +1,43 @@
+import type { Clock } from "@truetap/protocol";
+import { WdaClient } from "./wda/client";
+import { Observer } from "./wda/observer";
+import { SessionOwner } from "./wda/session";
+import type { WdaTransport } from "./wda/transport";
+
+export interface InstalledApp {
+  bundleId: string;
+  name: string;
+  version: string;
+}
+
+/** What only the Mac can do, since the runner has no route to list or install apps. */
+export interface AppLibrary {
+  list(): Promise<InstalledApp[]>;
+  install(path: string): Promise<void>;
+  uninstall(bundleId: string): Promise<void>;
+}
+
+export interface Phone {
+  readonly clock: Clock;
+  readonly client: WdaClient;
+  readonly observer: Observer;
+  readonly session: SessionOwner;
+  readonly apps: AppLibrary | null;
+  /** False while a write that got no answer may still land. Until it is true, the phone must not be released. */
+  quiet(): Promise<boolean>;
+  close(): Promise<void>;
+}
+
+export function createPhone(parts: { transport: WdaTransport; clock: Clock; apps?: AppLibrary | null }): Phone {
+  const client = new WdaClient(parts.transport, parts.clock);
+  const observer = new Observer(client);
+  return {
+    clock: parts.clock,
+    client,
+    observer,
+    session: new SessionOwner(client, observer),
+    apps: parts.apps ?? null,
+    quiet: () => client.quiet(),
+    close: () => client.close(),
+  };
+}

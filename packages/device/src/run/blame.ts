@@ -1,0 +1,55 @@
+import { type AttemptResult, quote } from "@truetap/protocol";
+import type { Shortfall } from "../actions/proof";
+import { sentence } from "../health/finding";
+import { probe } from "../health/probe";
+import { nameOf } from "../screen/roles";
+import { isSpringBoard } from "../screen/springboard";
+import { RigFault } from "../wda/errors";
+import type { Run } from "./context";
+
+const FACTS = {
+  phone_locked: "lock",
+  phone_gone: "cable",
+  input_wedged: "input",
+  stuck_alert: "input",
+  session_failed: "session",
+  app_left: "session",
+} as const;
+
+/** Tells of a rig's fault, and gives the run's result. */
+export async function blameRig(run: Run, fault: RigFault, step: number | null): Promise<AttemptResult> {
+  const message = `${fault.message}; ${fault.remedy}`;
+  const fact = FACTS[fault.code as keyof typeof FACTS] ?? "runner";
+  await run.emit({ type: "rig", step, fact, ok: false, cause: fault.code, message });
+  return { outcome: "rig_fault", cause: fault.code, message };
+}
+
+/**
+ * Probes input after a step that fell short, and throws a RigFault if the rig is to blame.
+ * Gives true when the phone was seen to take input.
+ */
+export async function clearTheRig(run: Run, stop: Shortfall & { title: string; step: number }): Promise<boolean> {
+  const screen = run.sight.last;
+  // An alert that a job brings up is the job's to answer. One of the system's that was there first is not.
+  if (screen?.popup && isSpringBoard(screen) && run.writes === 0 && stop.verdict === "failed")
+    throw new RigFault(
+      "stuck_alert",
+      `the system's alert ${quote(nameOf(screen.popup) ?? "")} was in the way before the run sent anything`,
+    );
+  if (!stop.suspect) return false;
+  // The probe leaves this screen, so its evidence comes first.
+  await Promise.all(run.sight.frames);
+  const found = await probe(run);
+  if (found.ok)
+    await run.emit({
+      type: "rig",
+      step: stop.step,
+      fact: "input",
+      ok: true,
+      cause: null,
+      message: sentence(found.message),
+    });
+  else if (stop.suspect === "write" || found.reachedHome || found.cause !== "input_wedged")
+    throw new RigFault(found.cause, `${stop.title} ${stop.summary}, and ${found.message}`);
+  return found.ok;
+}

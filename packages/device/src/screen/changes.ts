@@ -1,0 +1,110 @@
+import type { Point, Rect } from "@truetap/protocol";
+import { intersect, union } from "./geometry";
+import { inKeyboard, inStatusBar, isControl, isField, isFrame, isScrollBar, isSpinner, nameOf } from "./roles";
+import type { Screen } from "./screen";
+import type { UiNode } from "./tree";
+
+/** Something that a person could see on the screen. */
+export interface Item {
+  node: UiNode;
+  rect: Rect;
+  /** What it is and says, apart from where it is. */
+  content: string;
+}
+
+export interface Changes {
+  gone: Item[];
+  fresh: Item[];
+}
+
+const itemsByScreen = new WeakMap<Screen, Item[]>();
+
+function isItem(screen: Screen, node: UiNode): boolean {
+  if (isFrame(node) || isScrollBar(node) || inStatusBar(node) || inKeyboard(node)) return false;
+  if (isControl(node) || isField(node) || isSpinner(node)) return true;
+  return Boolean(nameOf(node) ?? (node.type === "Image" && node.id)) && !wrapsText(screen, node);
+}
+
+function wrapsText(screen: Screen, node: UiNode): boolean {
+  return screen.under(node).some((inner) => nameOf(inner) !== null);
+}
+
+/**
+ * What is within the screen's bounds, without the status bar and the keyboard's keys.
+ * Visibility is ignored, so that a read with it and a read without it compare equal.
+ */
+export function itemsOf(screen: Screen): Item[] {
+  let items = itemsByScreen.get(screen);
+  items ??= screen.nodes.flatMap((node) => {
+    const { type, id, label, value, enabled, selected, rect } = node;
+    if (!rect || !intersect(rect, screen.bounds) || !isItem(screen, node)) return [];
+    // A container's label joins its children's texts, and a ticking child would make all of it seem to tick.
+    const words = wrapsText(screen, node) && type !== "Switch" ? [] : [label, value];
+    return [{ node, rect, content: JSON.stringify([type, id, enabled, selected, ...words]) }];
+  });
+  itemsByScreen.set(screen, items);
+  return items;
+}
+
+function placeOf({ rect }: Item): string {
+  return `${rect.x},${rect.y},${rect.width},${rect.height}`;
+}
+
+function missingFrom(items: readonly Item[], others: readonly Item[], key: (item: Item) => string): Item[] {
+  const keys = new Set(others.map(key));
+  return items.filter((item) => !keys.has(key(item)));
+}
+
+function compare(before: Screen, after: Screen, key: (item: Item) => string): Changes {
+  const [old, now] = [itemsOf(before), itemsOf(after)];
+  return { gone: missingFrom(old, now, key), fresh: missingFrom(now, old, key) };
+}
+
+/** Every item that came, went, moved or says something else. */
+export function changesBetween(before: Screen, after: Screen): Changes {
+  return compare(before, after, (item) => `${item.content} ${placeOf(item)}`);
+}
+
+export function withoutDigits(content: string): string {
+  return content.replace(/[\p{Nd}][\p{Nd}:.,]*/gu, "#");
+}
+
+/** The items that came or went, leaving out those that only moved or counted. */
+export function replacedBetween(before: Screen, after: Screen): Changes {
+  return compare(before, after, ({ content }) => withoutDigits(content));
+}
+
+export function isEmpty({ gone, fresh }: Changes): boolean {
+  return gone.length === 0 && fresh.length === 0;
+}
+
+/** Whether everything is where it was. A text that changes in place, such as a countdown, does not unsettle a screen. */
+export function sameLayout(a: Screen, b: Screen): boolean {
+  const layout = ({ node, rect }: Item): string =>
+    `${node.type} ${rect.y} ${rect.height} ${isControl(node) ? rect.x : ""}`;
+  const slid = Math.abs(displacement(a, b)?.x ?? 0) > 1;
+  return isEmpty(compare(a, b, layout)) && !slid && a.keyboard?.y === b.keyboard?.y;
+}
+
+export function boundsOf(items: readonly { rect: Rect }[]): Rect | null {
+  return items.reduce<Rect | null>((all, { rect }) => (all ? union(all, rect) : rect), null);
+}
+
+/** How far the texts that both screens hold have moved, at the median of those that moved. Null when none did. */
+export function displacement(before: Screen, after: Screen, inside: Rect | null = null): Point | null {
+  const unique = (screen: Screen): Map<string, Rect | null> => {
+    const rects = new Map<string, Rect | null>();
+    for (const node of screen.texts()) {
+      const key = `${node.type} ${nameOf(node)}`;
+      rects.set(key, rects.has(key) ? null : node.rect);
+    }
+    return rects;
+  };
+  const now = unique(after);
+  const moves = [...unique(before)].flatMap(([key, from]) => {
+    const to = now.get(key);
+    if (!from || !to || !(intersect(from, inside ?? before.bounds) || intersect(to, inside ?? after.bounds))) return [];
+    return to.x === from.x && to.y === from.y ? [] : [{ x: to.x - from.x, y: to.y - from.y }];
+  });
+  return moves.sort((a, b) => a.x + a.y - b.x - b.y)[Math.floor(moves.length / 2)] ?? null;
+}

@@ -1,0 +1,64 @@
+import type { Target } from "@truetap/protocol";
+import { fieldFor, fieldUnder, switchFor } from "./controls";
+import { type Candidate, findCandidates } from "./match";
+import { inKeyboard, isControl, isSwitch } from "./roles";
+import type { Screen } from "./screen";
+import { closest, type UiNode } from "./tree";
+
+/** What the step will do with the target, which decides the node that stands for it. */
+export type Purpose = "press" | "type" | "switch" | "see";
+
+export type Choice =
+  | ({ kind: "one" } & Candidate)
+  | { kind: "several"; candidates: Candidate[] }
+  /** `count` were found, too few for the index. */
+  | { kind: "none"; count: number };
+
+function standIn(screen: Screen, node: UiNode, purpose: Purpose): UiNode | null {
+  if (purpose === "type") return fieldFor(screen, node);
+  if (purpose === "switch") return switchFor(screen, node);
+  if (purpose === "see") return node;
+  return (closest(node, isSwitch) ? switchFor(screen, node) : fieldUnder(screen, node)) ?? node;
+}
+
+/** Keeps those that pass `test`, unless none does. */
+function prefer(candidates: Candidate[], test: (candidate: Candidate) => boolean): Candidate[] {
+  const kept = candidates.filter(test);
+  return kept.length > 0 ? kept : candidates;
+}
+
+function candidatesFor(screen: Screen, target: Target, purpose: Purpose): Candidate[] {
+  const byNode = new Map<UiNode, Candidate>();
+  for (const found of findCandidates(screen, target)) {
+    const node = standIn(screen, found.node, purpose);
+    const placement = node && screen.place(node);
+    if (node && placement && placement.state !== "hidden") byNode.set(node, { node, placement });
+  }
+  return [...byNode.values()];
+}
+
+/** The one thing that a person would take `target` to mean. */
+export function choose(screen: Screen, target: Target, purpose: Purpose): Choice {
+  const inReach = prefer(
+    candidatesFor(screen, target, purpose),
+    ({ placement }) => !("by" in placement && placement.by === "popup"),
+  );
+  const all = prefer(inReach, ({ node }) => !inKeyboard(node));
+  // A title that repeats a row's label is no rival to the row.
+  const controls = purpose === "press" ? prefer(all, ({ node }) => closest(node, isControl) !== null) : all;
+  const shown = ({ placement }: Candidate): boolean => placement.state === "shown";
+
+  const { index } = target;
+  if (index !== undefined) {
+    // Maestro, whose selectors are patterns, counts plain texts too.
+    const counted = target.pattern === undefined && index < controls.length ? controls : all;
+    const first = counted.findIndex(shown);
+    const picked =
+      (index < 0 ? counted.filter(shown) : counted.slice(Math.max(0, first))).at(index) ?? counted.at(index);
+    return picked ? { kind: "one", ...picked } : { kind: "none", count: counted.length };
+  }
+  const rivals = prefer(controls, shown);
+  const [first] = rivals;
+  if (!first) return { kind: "none", count: 0 };
+  return rivals.length === 1 || purpose === "see" ? { kind: "one", ...first } : { kind: "several", candidates: rivals };
+}

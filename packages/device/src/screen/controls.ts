@@ -1,0 +1,94 @@
+import type { Point, Rect } from "@truetap/protocol";
+import { area, bottom, centre, holds, intersect, overlap, right, sameRect } from "./geometry";
+import { isCell, isControl, isField, isSwitch, nameOf } from "./roles";
+import type { Screen } from "./screen";
+import { closest, type UiNode } from "./tree";
+
+const SWITCH_MAX_WIDTH = 100;
+const CAPTION_GAP_MAX = 32;
+const TWO_LINES_MIN_HEIGHT = 36;
+
+function only<T>(items: readonly T[]): T | null {
+  return items.length === 1 ? (items[0] ?? null) : null;
+}
+
+function onOneLine(a: Rect | null, b: Rect | null): boolean {
+  return a !== null && b !== null && centre(a).y >= b.y && centre(a).y <= bottom(b);
+}
+
+/** The switch that a node is, holds or labels. Of a row-wide switch and the small one in it, the small one. */
+export function switchFor(screen: Screen, node: UiNode): UiNode | null {
+  const innermost = (nodes: readonly UiNode[]): UiNode[] =>
+    nodes.filter((other) => isSwitch(other) && !screen.under(other).some(isSwitch));
+  const row = closest(node, isSwitch) ?? closest(node, isCell) ?? node;
+  const inRow = innermost([row, ...screen.under(row)]);
+  if (inRow.length > 0 || row !== node) return only(inRow) ?? (isSwitch(row) ? (inRow[0] ?? null) : null);
+  return isControl(node) ? null : only(innermost(screen.nodes).filter((other) => onOneLine(node.rect, other.rect)));
+}
+
+/** The field that a caption lies over. */
+export function fieldUnder(screen: Screen, node: UiNode): UiNode | null {
+  if (isControl(node) || isField(node)) return null;
+  const over = (field: UiNode): boolean =>
+    overlap(field.rect, node.rect) > 0.5 && area(node.rect) < area(field.rect) * 3;
+  return only(screen.nodes.filter((field) => isField(field) && isControl(field) && screen.shows(field) && over(field)));
+}
+
+/** The field that a node is, holds or labels: under it, in its row, beside it or just below it. */
+export function fieldFor(screen: Screen, node: UiNode): UiNode | null {
+  const own = closest(node, isField) ?? fieldUnder(screen, node);
+  if (own) return own;
+  const row = closest(node, isCell) ?? node;
+  const inRow = only(screen.under(row).filter(isField));
+  const caption = node.rect;
+  if (inRow || isControl(node) || !caption) return inRow;
+  const fields = screen.nodes.filter((field) => isField(field) && screen.place(field).state !== "hidden");
+  const beside = fields.filter(({ rect }) => rect && onOneLine(caption, rect) && rect.x >= caption.x);
+  const strip = { ...caption, y: bottom(caption), height: CAPTION_GAP_MAX };
+  return only(beside) ?? only(fields.filter(({ rect }) => intersect(rect, strip)));
+}
+
+/** A link that wraps has the rect of both its lines, and the middle of that may be other text. */
+function wraps(screen: Screen, node: UiNode): boolean {
+  const inPage = node.type === "Link" && closest(node, ({ type }) => type === "WebView") !== null;
+  const allText = screen.under(node).some(({ type, rect }) => type === "StaticText" && sameRect(rect, node.rect));
+  return inPage && allText && (node.rect?.height ?? 0) >= TWO_LINES_MIN_HEIGHT;
+}
+
+/** Where a finger would press `node`, of which `clear` can be reached. */
+export function pressPoint(screen: Screen, node: UiNode, clear: Rect): Point {
+  const middle = centre(clear);
+  if (isSwitch(node) && clear.width > SWITCH_MAX_WIDTH) return { x: right(clear) - 28, y: middle.y };
+  if (wraps(screen, node)) return { x: clear.x + 8, y: bottom(clear) - Math.min(11, clear.height / 2) };
+  // A row can hold another control in its middle, which would take the tap.
+  const others = screen
+    .under(node)
+    .filter((inner) => isControl(inner) && nameOf(inner) !== nameOf(node) && area(inner.rect) < area(node.rect) / 2);
+  const points = [0.5, 0.3, 0.7, 0.12, 0.88].map((share) => ({ x: clear.x + clear.width * share, y: middle.y }));
+  return points.find((point) => !others.some(({ rect }) => holds(rect, point))) ?? middle;
+}
+
+/** The innermost control, or else text, that shows at a point. */
+export function nodeAt(screen: Screen, point: Point): UiNode | null {
+  const here = screen.nodes.filter((node) => {
+    const placement = holds(node.rect, point) ? screen.place(node) : null;
+    return placement?.state === "shown" && holds(placement.clear, point) && node.parent !== null;
+  });
+  return here.findLast((node) => isControl(node) || isField(node)) ?? here.findLast((node) => nameOf(node)) ?? null;
+}
+
+/** The node of a later screen that `node` has become, though it may have moved or changed its value. */
+export function follow(node: UiNode, from: Screen, to: Screen): UiNode | null {
+  const kinds = [
+    (other: UiNode) => other.type === node.type && other.id === node.id && other.label === node.label,
+    // Some fields are labelled with their own text.
+    (other: UiNode) => other.type === node.type && other.id === node.id && isField(node) && from.title === to.title,
+  ];
+  for (const alike of kinds) {
+    const [before, after] = [from.nodes.filter(alike), to.nodes.filter(alike)];
+    if (before.length === after.length) return after[before.indexOf(node)] ?? null;
+    const inPlace = after.find((other) => overlap(other.rect, node.rect) > 0.6);
+    if (inPlace) return inPlace;
+  }
+  return null;
+}

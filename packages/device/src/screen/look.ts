@@ -1,0 +1,125 @@
+import { createHash } from "node:crypto";
+import type { Look, LookItem, StoredNode, Target } from "@truetap/protocol";
+import { itemsOf } from "./changes";
+import { choose } from "./choose";
+import { centre, overlap } from "./geometry";
+import {
+  inKeyboard,
+  inStatusBar,
+  isCell,
+  isControl,
+  isField,
+  isFrame,
+  isScrollBar,
+  isSwitch,
+  isWheel,
+  nameOf,
+  shownValue,
+} from "./roles";
+import type { Screen } from "./screen";
+import { closest, type UiNode, within } from "./tree";
+import { wheelsOf } from "./wheels";
+
+const ITEMS_MAX = 150;
+const OFF_SCREEN_MAX = 60;
+const INDEX_MAX = 30;
+
+/** Stays the same while the same controls are in the same places, whatever ticks or counts beside them. */
+export function screenIdOf(screen: Screen): string {
+  const controls = itemsOf(screen)
+    .filter(({ node }) => isControl(node) && node.type !== "Icon")
+    .map(({ node, rect }) => [node.type, node.id, node.label?.replace(/\p{Nd}+/gu, ""), rect.y]);
+  const icons = screen.nodes
+    .filter(({ type, rect }) => type === "Icon" && rect)
+    .map(({ label, rect }) => [label, rect?.x]);
+  const identity = JSON.stringify([screen.appName, screen.title, screen.keyboard !== null, controls, icons]);
+  return createHash("sha256").update(identity).digest("hex").slice(0, 16);
+}
+
+/** The plainest target that names this node and no other. */
+export function targetFor(screen: Screen, node: UiNode): Target {
+  const inner = screen.under(node).find((other) => other.label);
+  const owner = closest(node, (other) => isSwitch(other) && other.label !== null);
+  const text =
+    node.label?.trim() || owner?.label || inner?.label || node.placeholder || (isField(node) ? null : nameOf(node));
+  const names = (target: Target): boolean => {
+    const choice = choose(screen, target, "press");
+    return choice.kind === "one" && (within(choice.node, node) || within(node, choice.node));
+  };
+  const plain = [text && { text }, node.id && { id: node.id }, text && { text, type: node.type }];
+  const counted = Array.from({ length: INDEX_MAX }, (_, index) => ({
+    ...(text ? { text } : { type: node.type }),
+    index,
+  }));
+  const { x, y } = centre(node.rect ?? screen.bounds);
+  return (
+    [...plain, ...counted].find((target): target is Target => Boolean(target) && names(target as Target)) ?? {
+      point: [Math.round(x), Math.round(y)],
+    }
+  );
+}
+
+/** Whether a control that is listed already says this node's text. */
+function repeats(node: UiNode, listed: readonly UiNode[]): boolean {
+  return listed.some((other) => {
+    if (other.label === node.label && overlap(other.rect, node.rect) > 0.8) return true;
+    if (!within(node, other)) return false;
+    return isSwitch(other) || (!isControl(node) && (other.label ?? "").includes(nameOf(node) ?? ""));
+  });
+}
+
+function worthListing(screen: Screen, node: UiNode): boolean {
+  if (isFrame(node) || isScrollBar(node) || inStatusBar(node) || inKeyboard(node) || !screen.shows(node)) return false;
+  const inside = screen.under(node);
+  if (isCell(node))
+    return node.label !== null && !inside.some((other) => isControl(other) && other.label === node.label);
+  if (isControl(node) || isField(node)) return node.type !== "Icon" || node.label !== null;
+  return nameOf(node) !== null && !inside.some((other) => nameOf(other));
+}
+
+/** What is on screen and can be used, for a person's inspector or a model. */
+export function lookAt(screen: Screen, app: string | null): Look {
+  const listed: UiNode[] = [];
+  for (const node of screen.nodes)
+    if (listed.length < ITEMS_MAX && worthListing(screen, node) && !repeats(node, listed)) listed.push(node);
+  const wheels = wheelsOf(screen);
+  const items = listed.map(
+    (node): LookItem => ({
+      type: node.type,
+      label: node.label,
+      id: node.id,
+      value:
+        isSwitch(node) || node.selected ? (node.value ?? "1") : node.value === node.label ? null : shownValue(node),
+      rect: node.rect ?? screen.bounds,
+      enabled: node.enabled,
+      target: targetFor(screen, node),
+      ...(isWheel(node) && { wheel: wheels.indexOf(node) }),
+    }),
+  );
+  const offScreen = screen
+    .texts()
+    .flatMap((node) => (screen.place(node).state === "off_screen" ? (nameOf(node) ?? []) : []));
+  return {
+    screenId: screenIdOf(screen),
+    app,
+    size: { width: screen.bounds.width, height: screen.bounds.height },
+    keyboard: screen.keyboard !== null,
+    popup: screen.popup && (nameOf(screen.popup) ?? ""),
+    items,
+    offScreen: [...new Set(offScreen)].slice(0, OFF_SCREEN_MAX),
+  };
+}
+
+/** The tree as it is kept as evidence. */
+export function storedTree({ type, label, id, value, rect, enabled, visible, children }: UiNode): StoredNode {
+  return {
+    type,
+    ...(label !== null && { label }),
+    ...(id !== null && { id }),
+    ...(value !== null && { value }),
+    rect: rect ?? { x: 0, y: 0, width: 0, height: 0 },
+    ...(!enabled && { enabled }),
+    ...(visible === false && { visible }),
+    ...(children.length > 0 && { children: children.map(storedTree) }),
+  };
+}

@@ -1,0 +1,83 @@
+import type { Rect, Size } from "@truetap/protocol";
+import type Sharp from "sharp";
+
+const POINTS_PER_SAMPLE = 2;
+const CELL_SAMPLES = 6;
+const CELL_MIN_CHANGED = 3;
+/** Screenshots pass through a lossy codec, so small differences mean nothing. */
+const CHANNEL_TOLERANCE = 24;
+const CHANNELS = 3;
+/** The status bar and the Dynamic Island, the scroll indicator and the home indicator all change by themselves. */
+const MARGINS = { top: 60, right: 10, bottom: 22 };
+const EVIDENCE_POINT_PIXELS = 1.5;
+
+/** Loaded on first use, since a run that never needs pixels should not pay for it at start. */
+async function open(png: Buffer): Promise<ReturnType<typeof Sharp>> {
+  const { default: sharp } = await import("sharp");
+  return sharp(png);
+}
+
+/** One screenshot, decoded at most once and only if it is compared with a different one. */
+export class Frame {
+  private samples: Promise<Buffer | null> | null = null;
+
+  constructor(
+    readonly png: Buffer,
+    readonly capturedAt: number,
+  ) {}
+
+  /** The cells of a coarse grid, in points, in which the two frames differ. */
+  async changedCells(other: Frame, size: Size): Promise<Rect[]> {
+    if (this.png.equals(other.png)) return [];
+    const [a, b] = await Promise.all([this.sampled(size), other.sampled(size)]);
+    if (!a || !b || a.length !== b.length) return [];
+    const width = Math.round(size.width / POINTS_PER_SAMPLE);
+    const counts = new Map<number, number>();
+    const lastRow = (size.height - MARGINS.bottom) / POINTS_PER_SAMPLE;
+    for (let y = MARGINS.top / POINTS_PER_SAMPLE; y < lastRow; y++)
+      for (let x = 0; x < width - MARGINS.right / POINTS_PER_SAMPLE; x++) {
+        if (!differs(a, b, (y * width + x) * CHANNELS)) continue;
+        const cell = Math.floor(y / CELL_SAMPLES) * width + Math.floor(x / CELL_SAMPLES);
+        counts.set(cell, (counts.get(cell) ?? 0) + 1);
+      }
+    const side = CELL_SAMPLES * POINTS_PER_SAMPLE;
+    return [...counts]
+      .filter(([, count]) => count >= CELL_MIN_CHANGED)
+      .map(([cell]) => ({ x: (cell % width) * side, y: Math.floor(cell / width) * side, width: side, height: side }));
+  }
+
+  /** Whether the display is off. */
+  async isBlack(size: Size): Promise<boolean> {
+    return (await this.sampled(size))?.every((channel) => channel < 8) ?? false;
+  }
+
+  async toWebp(size: Size | null): Promise<Buffer> {
+    const width = Math.round((size?.width ?? 400) * EVIDENCE_POINT_PIXELS);
+    return (await open(this.png))
+      .resize({ width, withoutEnlargement: true })
+      .webp({ quality: 72, effort: 1 })
+      .toBuffer();
+  }
+
+  /** Null when the bytes are no image. */
+  private sampled(size: Size): Promise<Buffer | null> {
+    const [width, height] = [size.width, size.height].map((points) => Math.round(points / POINTS_PER_SAMPLE));
+    this.samples ??= open(this.png)
+      .then((image) =>
+        image
+          .resize(width, height, { fit: "fill", kernel: "linear" })
+          .removeAlpha()
+          .toColourspace("srgb")
+          .raw()
+          .toBuffer(),
+      )
+      .catch(() => null);
+    return this.samples;
+  }
+}
+
+function differs(a: Buffer, b: Buffer, at: number): boolean {
+  for (let channel = at; channel < at + CHANNELS; channel++)
+    if (Math.abs((a[channel] ?? 0) - (b[channel] ?? 0)) > CHANNEL_TOLERANCE) return true;
+  return false;
+}

@@ -1,0 +1,48 @@
+import { area } from "./geometry";
+import { inStatusBar, nameOf } from "./roles";
+import type { Screen } from "./screen";
+import { closest, type UiNode } from "./tree";
+
+export const SPRINGBOARD = "com.apple.springboard";
+
+const HOME_MIN_ICONS = 4;
+const LOCK_ID = /CoverSheet|lock-?screen|^proud-lock$|^Passcode field$/i;
+const LOCK_TEXT = /^(Enter Passcode|Swipe up to (open|unlock)|Press Home to (open|unlock))$/i;
+const OVERLAY_ID = /AppSwitcher|^card:|Control ?Cent(er|re)|Spotlight(View|SearchField)|^dewey-search-field$/i;
+
+function isIcon(node: UiNode): boolean {
+  return node.type === "Icon" && node.label !== null;
+}
+
+/** SpringBoard's name is one blank. JSON trees carry no bundle id. */
+export function isSpringBoard(screen: Screen): boolean {
+  return screen.appName === "" || screen.appName === "SpringBoard";
+}
+
+export function shownIcons(screen: Screen): UiNode[] {
+  return screen.nodes.filter((node) => isIcon(node) && screen.shows(node));
+}
+
+/** With the display off its texts are marked hidden, but its window is not. */
+export function isLockScreen(screen: Screen): boolean {
+  if (!isSpringBoard(screen)) return false;
+  const marked = screen.nodes.some((node) => LOCK_ID.test(node.id ?? node.label ?? "") && screen.isLive(node));
+  return marked || (shownIcons(screen).length === 0 && screen.nodes.some(({ label }) => LOCK_TEXT.test(label ?? "")));
+}
+
+/** What SpringBoard shows in place of the home screen, or over it. Null when the home screen itself shows. */
+export function overHome(screen: Screen): string | null {
+  if (isLockScreen(screen)) return "the lock screen";
+  if (screen.popup) return `the alert ${JSON.stringify(nameOf(screen.popup) ?? "")}`;
+  if (screen.keyboard) return "a keyboard";
+  const icons = shownIcons(screen);
+  const lastIcon = icons.at(-1);
+  const overlay = screen.nodes.find((node) => {
+    if (!screen.isLive(node) || closest(node, isIcon) || inStatusBar(node) || !node.parent) return false;
+    if (OVERLAY_ID.test(node.id ?? node.label ?? "")) return true;
+    const large = area(node.rect) > area(screen.bounds) / 4;
+    return large && node.label !== null && node.order > (lastIcon?.end ?? 0) && node.visible !== false;
+  });
+  if (overlay) return JSON.stringify(overlay.label ?? overlay.id);
+  return icons.length < HOME_MIN_ICONS ? `only ${icons.length} app icons` : null;
+}

@@ -1,0 +1,93 @@
+import type { Socket } from "node:net";
+import { type buildConnector, Pool } from "undici";
+
+export interface WdaRequest {
+  method: "GET" | "POST";
+  path: string;
+  body?: unknown;
+  timeoutMs: number;
+}
+
+export interface WdaResponse {
+  status: number;
+  body: string;
+}
+
+/** Carries one request to a runner, once. It never retries, since a request that seems lost may still run. */
+export interface WdaTransport {
+  send(request: WdaRequest): Promise<WdaResponse>;
+  close(): Promise<void>;
+}
+
+/** Only `unreachable` means that the request surely did not arrive. `code` is a cause, where one is known. */
+export class TransportError extends Error {
+  constructor(
+    readonly kind: "unreachable" | "timeout" | "dropped",
+    message: string,
+    readonly code?: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Opens a connection to the runner. An error that it throws may name its cause in `cause_code`. */
+export interface Dialer {
+  connect(): Promise<Socket>;
+}
+
+const RESPONSE_MAX_BYTES = 128 * 1024 * 1024;
+const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|UND_ERR_CONNECT_TIMEOUT)$/;
+
+function connector(dialer: Dialer): buildConnector.connector {
+  return (_options, done) => {
+    dialer.connect().then(
+      (socket) => done(null, socket),
+      (error: Error & { cause_code?: string }) =>
+        done(new TransportError("unreachable", error.message, error.cause_code), null),
+    );
+  };
+}
+
+function classify(error: unknown): TransportError {
+  if (error instanceof TransportError) return error;
+  const { message, code = "" } = error as NodeJS.ErrnoException;
+  return new TransportError(NEVER_CONNECTED.test(code) ? "unreachable" : "dropped", message || code);
+}
+
+export function httpTransport(runner: string | Dialer): WdaTransport {
+  const url = new URL(typeof runner === "string" ? runner : "http://localhost");
+  const prefix = url.pathname.replace(/\/+$/, "");
+  // A pool gives each request a connection of its own, which /status and /screenshot need to bypass the queue.
+  const pool = new Pool(url.origin, {
+    maxResponseSize: RESPONSE_MAX_BYTES,
+    ...(typeof runner === "string" ? {} : { connect: connector(runner) }),
+  });
+
+  async function exchange({ method, path, body }: WdaRequest, signal: AbortSignal): Promise<WdaResponse> {
+    const response = await pool.request({
+      method,
+      path: prefix + path,
+      signal,
+      idempotent: false,
+      // A string, so that it goes with a Content-Length: the runner refuses chunks.
+      ...(method === "POST" && { body: JSON.stringify(body ?? {}), headers: { "content-type": "application/json" } }),
+    });
+    return { status: response.statusCode, body: await response.body.text() };
+  }
+
+  return {
+    send: (request) =>
+      new Promise((resolve, reject) => {
+        const abort = new AbortController();
+        // Rejects by itself, since undici does not abort a request that is still connecting.
+        const timer = setTimeout(() => {
+          reject(new TransportError("timeout", `no answer in ${Math.round(request.timeoutMs / 1000)} s`));
+          abort.abort();
+        }, request.timeoutMs);
+        exchange(request, abort.signal)
+          .then(resolve, (error) => reject(classify(error)))
+          .finally(() => clearTimeout(timer));
+      }),
+    close: () => pool.destroy(),
+  };
+}
