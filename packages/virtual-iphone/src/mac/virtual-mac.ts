@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { type Clock, systemClock } from "@truetap/protocol";
-import { VirtualIphone } from "../virtual-iphone";
+import { VirtualIphone } from "../iphone";
 import { type MacFaults, Machine } from "./machine";
 import { readBundle } from "./phone/bundle";
 import type { PhoneFaults } from "./phone/faults";

@@ -1,5 +1,5 @@
 import type { Socket } from "node:net";
-import type { VirtualIphone } from "../../virtual-iphone";
+import type { VirtualIphone } from "../../iphone";
 import { stableUuid } from "../ids";
 import type { Machine } from "../machine";
 import { redateProfile } from "../signing/profile";

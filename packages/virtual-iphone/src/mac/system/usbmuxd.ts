@@ -42,7 +42,10 @@ export function serveUsbmux(socket: Socket, mac: Machine): void {
 
   const connect = (tag: number, id: number, swappedPort: number): void => {
     const entry = entries(mac).find((each) => each.id === id);
-    if (!entry) return result(tag, RESULT.badDevice);
+    if (!entry) {
+      result(tag, RESULT.badDevice);
+      return;
+    }
     const { phone, over } = entry;
     const port = ((swappedPort & 0xff) << 8) | (swappedPort >> 8);
     const runner = phone.runner?.listensOn(port, over) ? phone.runner : null;
@@ -60,18 +63,23 @@ export function serveUsbmux(socket: Socket, mac: Machine): void {
     const request = readRequest(body);
     switch (request?.MessageType) {
       case "ListDevices":
-        return send(tag, { DeviceList: entries(mac).map(attached) });
+        send(tag, { DeviceList: entries(mac).map(attached) });
+        break;
       case "Listen":
         result(tag, RESULT.ok);
-        return listen();
+        listen();
+        break;
       case "Connect":
-        return connect(tag, request.DeviceID, request.PortNumber);
+        connect(tag, request.DeviceID, request.PortNumber);
+        break;
       case "ReadBUID":
-        return send(tag, { BUID: stableUuid("host") });
+        send(tag, { BUID: stableUuid("host") });
+        break;
       case "ReadPairRecord":
-        return result(tag, RESULT.badDevice);
+        result(tag, RESULT.badDevice);
+        break;
       default:
-        return result(tag, RESULT.badCommand);
+        result(tag, RESULT.badCommand);
     }
   };
 

@@ -1,0 +1,57 @@
+/** Every way in which a virtual iPhone can be told to lie. */
+export const FAULTS = {
+  locked: "Locked with a passcode. Gestures and launches answer 200 and do nothing",
+  asleep: "Locked with the display off, so screenshots are black",
+  stale_lock_flag: "/wda/locked says false whatever the screen shows",
+  input_wedged: "Every touch, key and button answers 200 and is dropped; reads stay healthy",
+  queue_hung: "/status and /screenshot answer; every queued request waits",
+  runner_silent: "The runner accepts connections and never answers",
+  no_runner: "The port accepts connections and closes them",
+  launch_ignored: "Launches and URLs answer 200 and the app stays behind",
+  terminate_ignored: "Terminating an app answers true and leaves it running",
+  home_opens_switcher: "Going home from an app stops in the app switcher; the Home button then leaves it",
+  stuck_in_switcher: "Going home stops in the app switcher, and nothing but a launch leaves it",
+  system_alert: "A Low Battery alert covers the screen until one of its buttons is pressed",
+  stuck_alert: "A system alert covers the screen and its button does nothing",
+  dead_button: "The Start button of Clock's timer does nothing",
+  tap_reply_lost: "Each tap lands, and its connection closes with no reply",
+  tap_late: "Each tap answers 200 and lands 1.5 s later",
+  tap_stalls: "The next tap holds the queue for 20 s, and then lands",
+  keys_ignored: "Keys answer 200 and reach no field",
+  key_dropped_once: "The next typed text loses one character",
+  keys_dropped: "Every typed text loses one character",
+  key_doubled: "The next typed text has one character doubled, and its reply takes 20 s",
+  clear_ignored: "Clearing a field answers 200 and does nothing",
+  backspace_ignored: "The delete key does nothing",
+  smart_punctuation: "Typed quotes turn curly and two hyphens become a dash",
+  auto_capitals: "A field's first letter is capitalised",
+  wheel_value_ignored: "Sending a value to a wheel answers 200 and does nothing",
+  wheel_value_one_row: "Sending a value to a wheel turns it one row that way",
+  wheel_stuck: "No wheel turns",
+  short_tree: "Two reads in three leave out all but the first rows of a list, with 200",
+  snapshot_fails: "The first two snapshots after an app switch fail as a stale element",
+  eviction_closes_app: "A new WDA session closes the previous one's app, where otherwise it stalls for 5 s",
+  session_goes_home: "Creating a WDA session sends the phone home",
+} as const;
+
+export type Fault = keyof typeof FAULTS;
+
+export function isFault(name: string): name is Fault {
+  return Object.hasOwn(FAULTS, name);
+}
+
+/** The faults in force. One that strikes once deletes itself. */
+export class Faults extends Set<Fault> {
+  /** The labels of controls that do nothing when pressed. */
+  readonly deadButtons = new Set<string>();
+  readonly #waiting: (() => void)[] = [];
+
+  override delete(fault: Fault): boolean {
+    for (const wake of this.#waiting.splice(0)) wake();
+    return super.delete(fault);
+  }
+
+  async cleared(fault: Fault): Promise<void> {
+    while (this.has(fault)) await new Promise<void>((wake) => this.#waiting.push(wake));
+  }
+}

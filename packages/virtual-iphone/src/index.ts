@@ -1,0 +1,10 @@
+export { LAB_WHEELS } from "./apps/lab-wheels";
+export { FAULTS, type Fault, isFault } from "./faults";
+export { type Listening, VirtualIphone, type VirtualIphoneOptions } from "./iphone";
+export { type Latencies, REAL_LATENCIES } from "./latency";
+export type { Layout } from "./layout";
+export { BUNDLES, type InstalledApp } from "./os/app";
+export type { PhoneRecord } from "./record";
+export { SimulatedClock } from "./simulated-clock";
+export { ConnectionLost } from "./wda/errors";
+export type { WdaReply, WdaRequest } from "./wda/runner";

@@ -1,0 +1,193 @@
+import type { Clock } from "@truetap/protocol";
+import type { Faults } from "../faults";
+import type { Latencies } from "../latency";
+import type { Layout } from "../layout";
+import type { Random } from "../random";
+import { append, History } from "../record";
+import type { Dialog } from "../ui/dialog";
+import type { Field } from "../ui/field";
+import { type AppDefinition, BUNDLES, type RunningApp, type Screen, topScreen } from "./app";
+
+export interface Hardware {
+  clock: Clock;
+  layout: Layout;
+  latency: Latencies;
+  faults: Faults;
+  random: Random;
+  name: string;
+  ios: string;
+}
+
+export interface Transition {
+  from: Screen;
+  /** 1 when the new screen comes from the right. */
+  direction: 1 | -1;
+  endsAt: number;
+}
+
+/** The phone's operating system: which apps run, which is in front, and what has the keyboard. */
+export class System implements Hardware {
+  readonly clock: Clock;
+  readonly layout: Layout;
+  readonly latency: Latencies;
+  readonly faults: Faults;
+  readonly random: Random;
+  readonly name: string;
+  readonly ios: string;
+  readonly history = new History();
+  readonly installed = new Map<string, AppDefinition>();
+  readonly running = new Map<string, RunningApp>();
+  /** Null while SpringBoard is in front. */
+  front: RunningApp | null = null;
+  focus: Field | null = null;
+  homePage = 0;
+  inSwitcher = false;
+  /** How many snapshots the `snapshot_fails` fault has still to spoil. */
+  failingSnapshots = 0;
+  #transition: Transition | null = null;
+  #nextPid = 4100;
+  readonly #due: { at: number; happen(): void }[] = [];
+
+  constructor(hardware: Hardware) {
+    this.clock = hardware.clock;
+    this.layout = hardware.layout;
+    this.latency = hardware.latency;
+    this.faults = hardware.faults;
+    this.random = hardware.random;
+    this.name = hardware.name;
+    this.ios = hardware.ios;
+  }
+
+  get locked(): boolean {
+    return this.faults.has("locked") || this.faults.has("asleep");
+  }
+
+  get takesInput(): boolean {
+    return !this.locked && !this.faults.has("input_wedged");
+  }
+
+  get transition(): Transition | null {
+    return this.#transition && this.#transition.endsAt > this.clock.monotonic() ? this.#transition : null;
+  }
+
+  /** An alert that SpringBoard shows over whichever app is in front. */
+  get systemAlert(): Dialog | null {
+    if (this.faults.has("stuck_alert")) {
+      const message = "iOS could not be updated.";
+      return { kind: "Alert", title: "Software Update Failed", message, buttons: ["OK"], onChoice: () => {} };
+    }
+    if (!this.faults.has("system_alert")) return null;
+    return {
+      kind: "Alert",
+      title: "Low Battery",
+      message: "20% of battery remaining.",
+      buttons: ["Low Power", "Close"],
+      onChoice: () => this.faults.delete("system_alert"),
+    };
+  }
+
+  get dialog(): Dialog | null {
+    return this.locked ? null : (this.systemAlert ?? this.front?.dialog ?? null);
+  }
+
+  /** Nothing runs in the background: what is due happens when the phone is next looked at or touched. */
+  after(ms: number, happen: () => void): void {
+    if (ms === 0) happen();
+    else this.#due.push({ at: this.clock.monotonic() + ms, happen });
+  }
+
+  catchUp(): void {
+    this.#due.sort((a, b) => a.at - b.at);
+    while (this.#due[0] && this.#due[0].at <= this.clock.monotonic()) this.#due.shift()?.happen();
+  }
+
+  /** Brings the app forward, starting it if need be. */
+  activate(bundleId: string): void {
+    const definition = this.installed.get(bundleId);
+    if (!definition) return;
+    const app = this.running.get(bundleId) ?? {
+      definition,
+      pid: this.#nextPid++,
+      root: definition.start(this),
+      pushed: [],
+      dialog: null,
+    };
+    this.running.set(bundleId, app);
+    this.#switchTo(app);
+  }
+
+  /** As `activate`, for a request from outside, which the phone may ignore. Says whether it was obeyed. */
+  launch(bundleId: string): boolean {
+    if (this.locked || this.faults.has("launch_ignored")) return false;
+    if (bundleId === BUNDLES.springboard) this.showSpringBoard();
+    else this.activate(bundleId);
+    return true;
+  }
+
+  terminate(bundleId: string, by: "terminate" | "session"): void {
+    const app = this.running.get(bundleId);
+    if (!app) return;
+    this.running.delete(bundleId);
+    append(this.history.closed, { bundleId, by });
+    if (this.front === app) this.#switchTo(null);
+  }
+
+  /** Leaves the app. It presses nothing, so an app switcher that is open stays open. */
+  showSpringBoard(): void {
+    if (!this.front) return;
+    this.#switchTo(null);
+    this.inSwitcher = this.faults.has("home_opens_switcher") || this.faults.has("stuck_in_switcher");
+  }
+
+  pressHome(): void {
+    if (!this.takesInput || this.systemAlert) return;
+    if (this.front) this.showSpringBoard();
+    else if (this.inSwitcher) this.inSwitcher = this.faults.has("stuck_in_switcher");
+    else this.homePage = 0;
+  }
+
+  push(screen: Screen): void {
+    this.#slide(1);
+    this.front?.pushed.push(screen);
+  }
+
+  pop(): void {
+    if (!this.front?.pushed.length) return;
+    this.#slide(-1);
+    this.front.pushed.pop();
+  }
+
+  present(dialog: Dialog): void {
+    const app = this.front;
+    if (!app) return;
+    this.focus = null;
+    app.dialog = {
+      ...dialog,
+      onChoice: (label) => {
+        app.dialog = null;
+        dialog.onChoice(label);
+      },
+    };
+  }
+
+  /** Cuts short a transition under way. */
+  settle(): void {
+    this.#transition = null;
+  }
+
+  #slide(direction: 1 | -1): void {
+    if (!this.front) return;
+    this.focus = null;
+    const endsAt = this.clock.monotonic() + this.latency.transition;
+    this.#transition = { from: topScreen(this.front), direction, endsAt };
+  }
+
+  #switchTo(app: RunningApp | null): void {
+    this.inSwitcher = false;
+    if (app === this.front) return;
+    this.front = app;
+    this.focus = null;
+    this.failingSnapshots = 2;
+    this.settle();
+  }
+}
