@@ -144,7 +144,6 @@ CREATE TABLE "hosts" (
 	"connection_id" text,
 	"connected_at" timestamp (3) with time zone,
 	"dashboard_id" text,
-	"outbox_id" text,
 	"seen_at" timestamp (3) with time zone,
 	"missed" boolean DEFAULT false NOT NULL,
 	"agent_version" text,
@@ -497,6 +496,7 @@ CREATE INDEX "runs_by_finish" ON "runs" USING btree ("finished_at") WHERE finish
 CREATE INDEX "runs_by_frozen_job" ON "runs" USING btree ("job_hash");--> statement-breakpoint
 CREATE INDEX "runs_unfinished" ON "runs" USING btree ("status","position") WHERE status <> 'finished';--> statement-breakpoint
 CREATE INDEX "runs_waiting" ON "runs" USING btree ("pin","lane","priority" DESC NULLS FIRST,"position") WHERE status = 'queued' and attempt_id is null;--> statement-breakpoint
+CREATE INDEX "runs_cancelling" ON "runs" USING btree ("attempt_id") WHERE status = 'running' and cancelled_by is not null;--> statement-breakpoint
 CREATE INDEX "runs_expiring" ON "runs" USING btree ("expires_at") WHERE status = 'queued' and attempt_id is null;--> statement-breakpoint
 CREATE UNIQUE INDEX "runs_queued_once" ON "runs" USING btree ("queued_by_id","idempotency_key") WHERE idempotency_key is not null;--> statement-breakpoint
 CREATE INDEX "accounts_by_user" ON "accounts" USING btree ("user_id");--> statement-breakpoint

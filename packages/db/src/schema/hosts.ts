@@ -18,8 +18,6 @@ export const hosts = pgTable("hosts", {
   connectedAt: moment(),
   /** The dashboard process that holds that socket. */
   dashboardId: text(),
-  /** Names the outbox on its disk. A host that comes back with another one has forgotten what it did. */
-  outboxId: text(),
   /** When it last came online or went silent. */
   seenAt: moment(),
   /** Whether its present silence has been alerted. */

@@ -110,6 +110,7 @@ export const runs = pgTable(
       index("runs_waiting")
         .on(table.pin, table.lane, table.priority.desc().nullsFirst(), table.position)
         .where(waiting),
+      index("runs_cancelling").on(table.attemptId).where(sql`status = 'running' and cancelled_by is not null`),
       index("runs_expiring").on(table.expiresAt).where(waiting),
       uniqueIndex("runs_queued_once")
         .on(table.queuedById, table.idempotencyKey)
@@ -145,7 +146,7 @@ export const attempts = pgTable(
     lastSeq: integer().notNull().default(0),
     /** False only once its whole timeline is stored and holds no write. */
     mayHaveWritten: boolean().notNull().default(true),
-    /** The host's outbox when it started. */
+    /** The outbox that its host had when it started. A host that comes back with another has forgotten what it did. */
     outboxId: text(),
     /** How many remote steps have been numbered. */
     remoteSteps: integer().notNull().default(0),

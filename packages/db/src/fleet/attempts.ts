@@ -1,0 +1,152 @@
+import type { AttemptResult, BuildRef } from "@truetap/protocol";
+import { type SQL, sql } from "drizzle-orm";
+import type { Queryable } from "../database";
+import { type AttemptState, LIVE, NOW } from "../schema";
+import { asJson, milliseconds, rows, textArray } from "../sql";
+
+export interface LockedAttempt {
+  id: string;
+  runId: string;
+  number: number;
+  phoneId: string;
+  hostId: string;
+  state: AttemptState;
+  lastSeq: number;
+  outboxId: string | null;
+  leased: boolean;
+}
+
+function lock(db: Queryable, which: SQL): Promise<LockedAttempt[]> {
+  return rows(
+    db,
+    sql`select id, run_id, number, phone_id, host_id, state, last_seq, outbox_id, lease_until > ${NOW} as leased
+    from attempts where ${which} order by id for no key update`,
+  );
+}
+
+export function lockAttempts(db: Queryable, ids: string[]): Promise<LockedAttempt[]> {
+  return lock(db, sql`id = any(${textArray(ids)})`);
+}
+
+export function lockOffers(db: Queryable, hostIds: string[]): Promise<LockedAttempt[]> {
+  return lock(db, sql`${LIVE} and state = 'offered' and host_id = any(${textArray(hostIds)})`);
+}
+
+export function lockExpired(db: Queryable): Promise<LockedAttempt[]> {
+  return lock(db, sql`${LIVE} and lease_until <= ${NOW}`);
+}
+
+/** The host's live attempts that it did not list. It cannot have listed one that started after it connected. */
+export function lockUnlisted(
+  db: Queryable,
+  hostId: string,
+  listed: string[],
+  connectedAt: Date,
+): Promise<LockedAttempt[]> {
+  return lock(
+    db,
+    sql`${LIVE} and host_id = ${hostId} and id <> all(${textArray(listed)})
+      and (started_at is null or started_at < ${connectedAt.toISOString()})`,
+  );
+}
+
+/** What a host needs, beside the offer, to carry a run out. */
+export interface Provisions {
+  secrets: string[];
+  builds: BuildRef[];
+  app: BuildRef | null;
+  batchId: string | null;
+}
+
+/** Starts an offered attempt, or extends one already started. Null if its run no longer wants it. */
+export async function startAttempt(
+  db: Queryable,
+  attempt: LockedAttempt,
+  outboxId: string,
+  leaseMs: number,
+): Promise<Provisions | null> {
+  const [provisions] = await rows<Provisions>(
+    db,
+    sql`with run as (
+      update runs set status = 'running', attempts = ${attempt.number}, started_at = coalesce(started_at, ${NOW}),
+        phone_id = phones.id, phone_name = phones.name, virtual = phones.virtual
+      from phones where runs.id = ${attempt.runId} and attempt_id = ${attempt.id} and phones.id = ${attempt.phoneId}
+      returning secrets, builds, app, batch_id
+    )
+    update attempts set state = 'started', started_at = coalesce(started_at, ${NOW}),
+      outbox_id = coalesce(outbox_id, ${outboxId}), lease_until = ${NOW} + ${milliseconds(leaseMs)}
+    from run where id = ${attempt.id} and ${LIVE} returning run.*`,
+  );
+  return provisions ?? null;
+}
+
+/** Gives the ids that the host still holds. An offer is held, but only a start extends it. */
+export async function renewLeases(db: Queryable, hostId: string, ids: string[], leaseMs: number): Promise<string[]> {
+  const held = await rows<{ id: string }>(
+    db,
+    sql`with held as (
+      select id from attempts where ${LIVE} and host_id = ${hostId} and id = any(${textArray(ids)})
+      order by id for no key update
+    )
+    update attempts set lease_until = case when state = 'started' then ${NOW} + ${milliseconds(leaseMs)} else lease_until end
+    from held where attempts.id = held.id returning attempts.id`,
+  );
+  return held.map(({ id }) => id).sort();
+}
+
+/** Erases attempts that never reached a phone, and leaves their runs waiting in their old place. */
+export async function eraseAttempts(db: Queryable, ids: string[]): Promise<void> {
+  await rows(
+    db,
+    sql`with erased as (delete from attempts where id = any(${textArray(ids)}) and last_seq = 0 returning id, run_id, number)
+    update runs set status = 'queued', attempt_id = null, attempts = number - 1,
+      started_at = case when number > 1 then started_at end,
+      (phone_id, phone_name) = (
+        select phones.id, name from attempts earlier join phones on phones.id = earlier.phone_id
+        where earlier.run_id = runs.id and earlier.number = erased.number - 1
+      )
+    from erased where runs.id = run_id and attempt_id = erased.id`,
+  );
+}
+
+export interface AttemptEnd extends AttemptResult {
+  id: string;
+  state: "finished" | "lost";
+}
+
+/** What an attempt's timeline adds up to. */
+export interface AttemptSummary {
+  id: string;
+  mayHaveWritten: boolean;
+  durationMs: number | null;
+  flags: string[];
+  turns: number;
+  inputTokens: number;
+  outputTokens: number;
+}
+
+export function closeAttempts(db: Queryable, ends: AttemptEnd[]): Promise<AttemptSummary[]> {
+  return rows(
+    db,
+    sql`update attempts set state = ending.state, outcome = ending.outcome, cause = ending.cause, message = ending.message,
+      finished_at = ${NOW}, may_have_written = ending.state = 'lost' or told.wrote
+    from jsonb_to_recordset(${asJson(ends)}) ending(id text, state text, outcome text, cause text, message text),
+    lateral (
+      select coalesce(bool_or(type = 'write_intent'), false) as wrote,
+        coalesce(json_agg(distinct body ->> 'code') filter (where type = 'flag'), '[]') as flags,
+        count(*) filter (where type = 'model_turn')::int as turns,
+        coalesce(sum((body ->> 'inputTokens')::float8), 0) as input_tokens,
+        coalesce(sum((body ->> 'outputTokens')::float8), 0) as output_tokens
+      from events where attempt_id = ending.id and type in ('write_intent', 'flag', 'model_turn')
+    ) told,
+    lateral (
+      select max(started + coalesce(lasted, 0)) - min(started) as duration_ms from (
+        select min((body ->> 'at')::float8) filter (where type = 'step_started') as started,
+          max((body ->> 'durationMs')::float8) as lasted
+        from events where attempt_id = ending.id and type in ('step_started', 'step_finished') group by body -> 'step'
+      ) steps
+    ) timed
+    where attempts.id = ending.id and attempts.state in ('started', 'lost')
+    returning attempts.id, may_have_written, duration_ms, flags, turns, input_tokens, output_tokens`,
+  );
+}

@@ -1,0 +1,84 @@
+import { sql } from "drizzle-orm";
+import type { Queryable } from "../database";
+import { NOW } from "../schema";
+import { milliseconds, rows, textArray } from "../sql";
+
+/** In ms since the epoch. */
+export async function databaseTime(db: Queryable): Promise<number> {
+  const [row] = await rows<{ now: number }>(db, sql`select (extract(epoch from ${NOW}) * 1000)::float8 as now`);
+  return Math.floor(row?.now ?? 0);
+}
+
+export interface Greeting {
+  hostId: string;
+  connectionId: string;
+  dashboardId: string;
+  connectedAt: Date;
+  agentVersion: string;
+  protocol: number;
+  actions: string[];
+  models: string[];
+}
+
+/** Gives the host's name, or null if it is revoked or already speaks through a newer socket. */
+export async function greetHost(db: Queryable, greeting: Greeting): Promise<string | null> {
+  const connectedAt = sql`${greeting.connectedAt.toISOString()}::timestamptz`;
+  const [host] = await rows<{ name: string }>(
+    db,
+    sql`with before as (
+      select id, online from hosts where id = ${greeting.hostId} and token_hash is not null
+        and not coalesce(connected_at > ${connectedAt} and connected_at <= ${NOW} and online, false)
+      for no key update
+    ), contact as (
+      insert into host_contacts (host_id, online) select id, true from before where not online
+    )
+    update hosts set online = true, missed = false, seen_at = ${NOW}, connected_at = ${connectedAt},
+      connection_id = ${greeting.connectionId}, dashboard_id = ${greeting.dashboardId},
+      agent_version = ${greeting.agentVersion}, protocol = ${greeting.protocol},
+      actions = ${textArray(greeting.actions)}, models = ${textArray(greeting.models)}
+    from before where hosts.id = before.id returning name`,
+  );
+  return host?.name ?? null;
+}
+
+export interface Presence {
+  dashboardId: string;
+  /** This process's connections, by whether their hosts can be heard. */
+  heard: string[];
+  silent: string[];
+  /** A process unseen for this long is taken for dead, and its hosts for offline. */
+  deadAfterMs: number;
+}
+
+export interface PresenceNews {
+  flipped: { hostId: string; online: boolean }[];
+  /** The connections that still speak for their hosts. */
+  current: string[];
+}
+
+export async function syncPresence(db: Queryable, presence: Presence): Promise<PresenceNews> {
+  const { dashboardId, heard, silent, deadAfterMs } = presence;
+  const [news] = await rows<PresenceNews>(
+    db,
+    sql`with beat as (
+      insert into dashboards (id) values (${dashboardId}) on conflict (id) do update set seen_at = ${NOW}
+    ), wrong as (
+      select id from hosts where case
+        when not online then connection_id = any(${textArray(heard)})
+        when connection_id is null then true
+        when dashboard_id = ${dashboardId} then connection_id = any(${textArray(silent)})
+        else not exists (select from dashboards where id = dashboard_id and seen_at > ${NOW} - ${milliseconds(deadAfterMs)})
+      end order by id for no key update
+    ), flipped as (
+      update hosts set online = not online, missed = false, seen_at = ${NOW} from wrong where hosts.id = wrong.id
+      returning hosts.id, online
+    ), contacts as (
+      insert into host_contacts (host_id, online) select id, online from flipped
+    )
+    select
+      (select coalesce(json_agg(json_build_object('hostId', id, 'online', online) order by id), '[]') from flipped) as flipped,
+      (select coalesce(json_agg(connection_id), '[]') from hosts
+        where dashboard_id = ${dashboardId} and token_hash is not null) as current`,
+  );
+  return news ?? { flipped: [], current: [] };
+}

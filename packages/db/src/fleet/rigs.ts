@@ -1,0 +1,75 @@
+import type { RigReport, RigState, RigTransition } from "@truetap/protocol";
+import { sql } from "drizzle-orm";
+import type { Queryable } from "../database";
+import { NOW } from "../schema";
+import { asJson, rows, textArray } from "../sql";
+
+export interface ReportedRig {
+  /** Used if the phone is new. */
+  id: string;
+  identity: string;
+  report: RigReport;
+}
+
+export interface StoredRig {
+  id: string;
+  identity: string;
+  /** Null for a new phone. */
+  stateBefore: RigState | null;
+  causeBefore: string | null;
+  warningsBefore: RigReport["warnings"] | null;
+}
+
+/** A phone follows its cable to another host, but a host that only remembers it cannot take it back. */
+export function storeRigs(db: Queryable, hostId: string, rigs: ReportedRig[]): Promise<StoredRig[]> {
+  return rows(
+    db,
+    sql`with stored as (
+      insert into phones (id, identity, udid, host_id, rig_key, name, model, ios, virtual, managed,
+        rig_state, cause, remedy, input_proven, report)
+      select rig.id, identity, udid, ${hostId}, key, name, model, ios, virtual, managed,
+        state, cause, remedy, coalesce((report #>> '{facts,input,ok}')::boolean, false), report
+      from jsonb_to_recordset(${asJson(rigs)}) rig(id text, identity text, report jsonb),
+        jsonb_to_record(report) told(key text, udid text, name text, model text, ios text, virtual boolean,
+          managed boolean, state text, cause text, remedy text)
+      order by identity
+      on conflict (identity) do update set
+        host_id = excluded.host_id, rig_key = excluded.rig_key, virtual = excluded.virtual, managed = excluded.managed,
+        name = case when phones.renamed then phones.name else excluded.name end,
+        model = coalesce(excluded.model, phones.model), ios = coalesce(excluded.ios, phones.ios),
+        rig_state = excluded.rig_state, cause = excluded.cause, remedy = excluded.remedy,
+        input_proven = excluded.input_proven, report = excluded.report, reported_at = ${NOW},
+        rest_until = case when phones.rig_state = excluded.rig_state then phones.rest_until end,
+        retired_at = case when phones.rig_state <> 'offline' or excluded.rig_state = 'offline' then phones.retired_at end
+      where phones.host_id = excluded.host_id
+        or (excluded.rig_state <> 'offline' and excluded.report #> '{facts,cable,ok}' <> 'false')
+      returning id, identity
+    )
+    select stored.*, before.rig_state as state_before, before.cause as cause_before,
+      before.report -> 'warnings' as warnings_before
+    from stored left join phones before using (id) order by stored.identity`,
+  );
+}
+
+/** Marks offline the host's phones that are not among `keys`. */
+export async function forgetOtherRigs(db: Queryable, hostId: string, keys: string[]): Promise<void> {
+  await rows(
+    db,
+    sql`update phones set rig_state = 'offline', cause = 'not_reported', input_proven = false,
+      remedy = 'Its host no longer lists this phone. Plug it in, or retire it.'
+    where host_id = ${hostId} and rig_key <> all(${textArray(keys)}) and rig_state <> 'offline'`,
+  );
+}
+
+export async function storeTransitions(db: Queryable, hostId: string, transitions: RigTransition[]): Promise<void> {
+  await rows(
+    db,
+    sql`insert into rig_transitions (phone_id, at, "from", "to", phase, cause, message)
+    select phones.id, to_timestamp(greatest(0, least(at / 1000, extract(epoch from ${NOW})::float8))),
+      "from", "to", phase, told.cause, message
+    from rows from (jsonb_to_recordset(${asJson(transitions)})
+      as (key text, at float8, "from" text, "to" text, phase text, cause text, message text))
+      with ordinality told(key, at, "from", "to", phase, cause, message, position)
+    join phones on host_id = ${hostId} and rig_key = told.key order by position`,
+  );
+}
