@@ -1,0 +1,16 @@
+import { builds } from "@truetap/db";
+import { desc } from "drizzle-orm";
+import { removeBuild } from "../builds/builds";
+import { ById } from "./inputs";
+import { member, router, viewer } from "./trpc";
+
+const LISTED = 500;
+
+export const buildsRouter = router({
+  list: viewer.query(({ ctx }) => ctx.db.select().from(builds).orderBy(desc(builds.uploadedAt)).limit(LISTED)),
+
+  remove: member.input(ById).mutation(async ({ ctx, input }) => {
+    const { name, version } = await removeBuild(ctx, input.id);
+    await ctx.audit("build.remove", name, { version });
+  }),
+});

@@ -1,0 +1,125 @@
+import { createHash } from "node:crypto";
+import { pipeline, Readable } from "node:stream";
+import { text } from "node:stream/consumers";
+import { createGunzip } from "node:zlib";
+import type { ISql } from "postgres";
+import { extract } from "tar-stream";
+import { Refused } from "../refused";
+import type { Storage } from "../storage/storage";
+import type { Stores } from "../stores";
+import type { Contents } from "./backup";
+import { END, FILE_ENTRY, FORMAT, MANIFEST, Manifest, TABLE_ENTRY, TABLES } from "./format";
+
+export interface Restored extends Contents {
+  unfinishedRuns: number;
+  /** Secrets and destinations that this dashboard's key cannot open. */
+  unreadable: number;
+}
+
+interface Entry {
+  name: string;
+  size: number;
+  body: AsyncIterable<Buffer>;
+}
+
+function damaged(how: string): Refused {
+  return new Refused(`This is not a whole Truetap backup: ${how}. Nothing was restored.`, "bad_backup");
+}
+
+async function* blamingTheFile<T>(source: AsyncIterable<T>): AsyncIterable<T> {
+  try {
+    yield* source;
+  } catch (error) {
+    throw damaged(error instanceof Error ? error.message : String(error));
+  }
+}
+
+async function* entriesOf(input: Readable): AsyncIterable<Entry> {
+  const tar = extract();
+  // A failure destroys the archive's stream, which ends the loop below with that error.
+  pipeline(input, createGunzip(), tar, () => {});
+  for await (const entry of blamingTheFile(tar))
+    yield { name: entry.header.name, size: entry.header.size ?? 0, body: blamingTheFile<Buffer>(entry) };
+}
+
+async function readManifest(tx: ISql, { name, body }: Entry): Promise<Manifest> {
+  if (name !== MANIFEST) throw damaged(`it does not begin with ${MANIFEST}`);
+  const manifest = await text(body)
+    .then((json) => Manifest.parse(JSON.parse(json)))
+    .catch(() => Promise.reject(damaged(`its ${MANIFEST} cannot be read`)));
+  const known = (await tx`select name from truetap_migrations`).map((row) => row.name);
+  if (manifest.format > FORMAT || manifest.migrations.some((migration) => !known.includes(migration)))
+    throw new Refused(`This backup is from a newer Truetap (${manifest.version}). Upgrade, then restore it.`);
+  return manifest;
+}
+
+async function requireEmpty(tx: ISql): Promise<void> {
+  for (const table of TABLES.filter((name) => name !== "settings"))
+    if ((await tx`select from ${tx(table)} limit 1`).length > 0)
+      throw new Refused(`This database already holds ${table}. Restore into an empty one, or a new --data folder.`);
+  await tx`delete from settings`;
+}
+
+/** Columns that were added after the backup was made take their defaults. */
+async function loadRows(tx: ISql, manifest: Manifest, table: string, json: string): Promise<void> {
+  const names = manifest.columns[table];
+  if (!names || !TABLES.includes(table)) throw damaged(`it holds an unknown table, ${table}`);
+  const columns = names.map((name) => `"${name.replaceAll('"', '""')}"`).join();
+  const rows = `json_populate_recordset(null::"${table}", $1::text::json)`;
+  await tx.unsafe(`insert into "${table}" (${columns}) select ${columns} from ${rows}`, [json]);
+}
+
+async function storeFile(storage: Storage, { name, size, body }: Entry, sha256: string): Promise<void> {
+  async function* checked(): AsyncIterable<Buffer> {
+    const hash = createHash("sha256");
+    for await (const chunk of body) {
+      hash.update(chunk);
+      yield chunk;
+    }
+    if (hash.digest("hex") !== sha256) throw damaged(`${name} has been altered`);
+  }
+  await storage.put(name, Readable.from(checked(), { objectMode: false }), size);
+}
+
+async function resumeSequences(tx: ISql): Promise<void> {
+  const serials = await tx`
+    select table_name, column_name from information_schema.columns
+    where table_schema = current_schema() and table_name in ${tx(TABLES)} and column_default like 'nextval(%'`;
+  for (const { table_name: table, column_name: column } of serials)
+    await tx`select setval(pg_get_serial_sequence(${table}, ${column}), max(${tx(column)})) from ${tx(table)}`;
+}
+
+/** One transaction, so the database ends with all of the backup or none of it. */
+export function restoreBackup({ database, storage, vault }: Stores, input: Readable): Promise<Restored> {
+  return database.db.$client.begin(async (tx) => {
+    // The transaction waits while files are copied.
+    await tx`set local idle_in_transaction_session_timeout = 0`;
+    await requireEmpty(tx);
+    let manifest: Manifest | undefined;
+    let files = 0;
+    let last = "";
+    for await (const entry of entriesOf(input)) {
+      const table = TABLE_ENTRY.exec(entry.name)?.[1];
+      const sha256 = FILE_ENTRY.exec(entry.name)?.[1];
+      if (!manifest) manifest = await readManifest(tx, entry);
+      else if (table) await loadRows(tx, manifest, table, await text(entry.body));
+      else if (sha256) await storeFile(storage, entry, sha256).then(() => files++);
+      else if (entry.name === END) await text(entry.body);
+      else throw damaged(`it holds ${JSON.stringify(entry.name)}`);
+      last = entry.name;
+    }
+    if (last !== END) throw damaged("its end is missing");
+    await resumeSequences(tx);
+
+    const [{ runs, events, unfinished }] = await tx<[{ runs: number; events: number; unfinished: number }]>`
+      select count(*)::int as runs, (count(*) filter (where status <> 'finished'))::int as unfinished,
+        (select count(*)::int from events) as events
+      from runs`;
+    await tx`update hosts set online = false, connection_id = null`;
+    // What was waiting then may have run since, and only a person may repeat a run.
+    if (unfinished > 0) await tx`update hosts set hold = 'paused' where hold is null`;
+    const sealed = await tx`select sealed from secrets union all select sealed_url from destinations`;
+    const unreadable = sealed.filter((row) => !vault.canOpen(row.sealed)).length;
+    return { runs, events, files, unfinishedRuns: unfinished, unreadable };
+  });
+}

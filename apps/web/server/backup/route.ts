@@ -1,0 +1,20 @@
+import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
+import { API_PREFIX } from "@truetap/protocol";
+import { Hono } from "hono";
+import { allow, type HttpEnv } from "../http/guard";
+import { writeBackup } from "./backup";
+
+/** The only way to back up an embedded database without stopping its dashboard. */
+export const backupRoutes = new Hono<HttpEnv>().get(`${API_PREFIX}/backup`, allow("admin"), async (c) => {
+  const { db, storage, log } = c.var.services;
+  const name = `truetap-${new Date().toISOString().slice(0, 10)}.tar.gz`;
+  await c.var.audit("backup.download", name);
+  const output = c.env.outgoing.writeHead(200, {
+    "content-type": "application/gzip",
+    "content-disposition": `attachment; filename="${name}"`,
+    "cache-control": "no-store",
+  });
+  // A failure cuts the connection, so the download is seen to be incomplete.
+  await writeBackup(db, storage, output).catch((error: unknown) => log.error({ err: error }, "A backup was cut short"));
+  return RESPONSE_ALREADY_SENT;
+});

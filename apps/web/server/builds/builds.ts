@@ -1,0 +1,88 @@
+import { createHash, randomUUID } from "node:crypto";
+import { createReadStream, createWriteStream } from "node:fs";
+import { mkdir, rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { type Build, builds, newId, type Queryable, runs } from "@truetap/db";
+import type { BuildRef } from "@truetap/protocol";
+import { and, desc, eq, inArray, ne, or, sql } from "drizzle-orm";
+import { LIMITS, tooLarge } from "../limits";
+import { Refused } from "../refused";
+import type { Services } from "../services";
+import { INCOMING } from "../storage/disk";
+import { buildKey } from "../storage/storage";
+import { inspectIpa } from "./ipa";
+
+export function buildRef({ id, name, bundleId, version, sha256 }: Build): BuildRef {
+  return { id, name, bundleId, version, sha256 };
+}
+
+/** For each name, the newest build with that id, file name (with or without `.ipa`) or bundle id, under that name. */
+export async function findBuilds(db: Queryable, names: string[]): Promise<BuildRef[]> {
+  const found: BuildRef[] = [];
+  for (const name of new Set(names)) {
+    const [build] = await db
+      .select()
+      .from(builds)
+      .where(or(eq(builds.id, name), inArray(builds.name, [name, `${name}.ipa`]), eq(builds.bundleId, name)))
+      .orderBy(desc(builds.uploadedAt))
+      .limit(1);
+    if (build) found.push({ ...buildRef(build), name });
+  }
+  return found;
+}
+
+async function receive(body: AsyncIterable<Uint8Array>, path: string): Promise<{ sha256: string; bytes: number }> {
+  const hash = createHash("sha256");
+  let bytes = 0;
+  async function* measured(): AsyncIterable<Uint8Array> {
+    for await (const chunk of body) {
+      bytes += chunk.length;
+      if (bytes > LIMITS.buildBytes) throw tooLarge("A build", LIMITS.buildBytes);
+      hash.update(chunk);
+      yield chunk;
+    }
+  }
+  await mkdir(dirname(path), { recursive: true });
+  await pipeline(measured, createWriteStream(path));
+  return { sha256: hash.digest("hex"), bytes };
+}
+
+/** Builds with equal bytes share one file, so adding one and removing another must take turns. */
+async function lockFile(tx: Queryable, sha256: string): Promise<void> {
+  await tx.execute(sql`select pg_advisory_xact_lock(hashtext(${buildKey(sha256)}))`);
+}
+
+export async function storeBuild(
+  { config, db, storage }: Services,
+  upload: { name: string; uploadedBy: string },
+  body: AsyncIterable<Uint8Array>,
+): Promise<Build> {
+  const path = join(config.data, INCOMING, randomUUID());
+  try {
+    const { sha256, bytes } = await receive(body, path);
+    const app = await inspectIpa(path, upload.name);
+    const key = buildKey(sha256);
+    if (!(await storage.has(key))) await storage.put(key, createReadStream(path), bytes);
+    return await db.transaction(async (tx) => {
+      await lockFile(tx, sha256);
+      if (!(await storage.has(key))) throw new Refused("That build was being removed. Upload it again.", "conflict");
+      const values = { id: newId("b"), ...upload, ...app, sha256, bytes };
+      return ((await tx.insert(builds).values(values).returning()) as [Build])[0];
+    });
+  } finally {
+    await rm(path, { force: true });
+  }
+}
+
+export function removeBuild({ db, storage }: Pick<Services, "db" | "storage">, id: string): Promise<Build> {
+  return db.transaction(async (tx) => {
+    if (await tx.$count(runs, and(eq(runs.appId, id), ne(runs.status, "finished"))))
+      throw new Refused("Unfinished runs need this build. Cancel them, or wait for them.", "conflict");
+    const [build] = await tx.delete(builds).where(eq(builds.id, id)).returning();
+    if (!build) throw new Refused("There is no such build. It may already be removed.", "not_found");
+    await lockFile(tx, build.sha256);
+    if (!(await tx.$count(builds, eq(builds.sha256, build.sha256)))) await storage.remove(buildKey(build.sha256));
+    return build;
+  });
+}

@@ -1,0 +1,202 @@
+import { renewLeases } from "@truetap/db/fleet";
+import { HOST_PROTOCOL_VERSION, HostMessage, MESSAGE_MAX_BYTES, type ServerMessage } from "@truetap/protocol";
+import { type FleetContext, reasonOf, transact } from "../scheduler/context";
+import { accept, decline, type Speaker } from "../scheduler/offers";
+import { TIMING } from "../scheduler/timing";
+import { greet, type Hello } from "./hello";
+import type { Ingest } from "./ingest";
+import { parseMessage } from "./parse";
+import { RigBook } from "./rig-book";
+import { CLOSE, type Socket } from "./socket";
+
+/** Each is far above what a host with its most phones does. docs/faults.md states them. */
+export const HOST_LIMITS = {
+  rigs: 256,
+  messagesPerSecond: 10_000,
+  /** Received, and not yet stored. */
+  unstoredMessages: 5000,
+  unstoredBytes: 32 * 1024 * 1024,
+} as const;
+
+/** How often the gateway listens for silence. */
+export const CHECK_MS = 250;
+
+export interface ConnectionOwner {
+  ingest: Ingest;
+  welcomed(connection: HostConnection): void;
+  /** It fell silent, spoke again or ended. */
+  presenceChanged(): void;
+}
+
+/** One host's control socket. Heartbeats are answered here and now; everything else takes its turn at the database. */
+export class HostConnection {
+  readonly id: string;
+  state: "new" | "greeting" | "welcomed" | "closed" = "new";
+  /** True once it is closed and all that it sent has been dealt with. */
+  finished = false;
+  private readonly openedAt: number;
+  private readonly book: RigBook;
+  private speaker: Speaker | null = null;
+  private skewMs = 0;
+  /** Counted in checks, not read off a clock, so that a stall of this process is not blamed on the host. */
+  private silentMs = 0;
+  private allowance: number = HOST_LIMITS.messagesPerSecond;
+  private turn: Promise<void> = Promise.resolve();
+  private readonly unstored = new Set<Promise<void>>();
+  private unstoredBytes = 0;
+
+  constructor(
+    private readonly context: FleetContext,
+    private readonly owner: ConnectionOwner,
+    readonly hostId: string,
+    private readonly socket: Socket,
+  ) {
+    this.id = context.newId("c");
+    this.openedAt = context.clock.monotonic();
+    this.book = new RigBook(hostId);
+    socket.listen({ message: (data) => this.receive(data), closed: () => this.end() });
+  }
+
+  get heard(): boolean {
+    return this.state !== "closed" && this.silentMs < TIMING.silence;
+  }
+
+  send(message: ServerMessage): void {
+    if (this.state !== "closed") void this.socket.send(JSON.stringify(message));
+  }
+
+  close(code: number, reason: string): void {
+    if (this.state === "closed") return;
+    const level = code === CLOSE.goingAway ? "info" : "warn";
+    this.context.log[level]({ hostId: this.hostId }, `Closed a host's socket: ${reason}`);
+    this.end();
+    this.socket.close(code, reason);
+  }
+
+  /** Called every CHECK_MS. */
+  check(): void {
+    const { messagesPerSecond } = HOST_LIMITS;
+    this.allowance = Math.min(messagesPerSecond, this.allowance + (messagesPerSecond * CHECK_MS) / 1000);
+    const heard = this.heard;
+    this.silentMs += CHECK_MS;
+    if (this.silentMs >= TIMING.hangUp) this.close(CLOSE.goingAway, "it has gone silent");
+    else if (heard !== this.heard) this.owner.presenceChanged();
+  }
+
+  async settled(): Promise<void> {
+    await Promise.all(this.unstored);
+  }
+
+  private end(): void {
+    if (this.state === "closed") return;
+    this.state = "closed";
+    this.owner.presenceChanged();
+    void this.settled().then(() => {
+      this.finished = true;
+      this.owner.presenceChanged();
+    });
+  }
+
+  private receive(data: string | Uint8Array): void {
+    if (this.state === "closed") return;
+    if (!this.heard) this.owner.presenceChanged();
+    this.silentMs = 0;
+    const excess = this.excess(data.length);
+    if (excess) return this.close(CLOSE.refused, excess);
+
+    const parsed = parseMessage(HostMessage, data);
+    if ("problem" in parsed) return this.close(CLOSE.malformed, `a message was malformed: ${parsed.problem}`);
+    const { message } = parsed;
+    if (message.type === "hello" && !this.speaker) this.hello(message);
+    else if (message.type !== "hello" && this.speaker) this.handle(this.speaker, message, data.length);
+    else this.close(CLOSE.malformed, "hello must come first, and only once");
+  }
+
+  private excess(bytes: number): string | null {
+    if (bytes > MESSAGE_MAX_BYTES) return `a message was over ${MESSAGE_MAX_BYTES} bytes`;
+    if (--this.allowance < 0) return `it sent over ${HOST_LIMITS.messagesPerSecond} messages a second`;
+    const flooding =
+      this.unstored.size > HOST_LIMITS.unstoredMessages || this.unstoredBytes > HOST_LIMITS.unstoredBytes;
+    return flooding ? "it sent faster than its messages could be stored" : null;
+  }
+
+  private hello(hello: Hello): void {
+    const { context, hostId, openedAt } = this;
+    if (hello.protocol < 1 || hello.protocol > HOST_PROTOCOL_VERSION)
+      return this.close(CLOSE.refused, `this dashboard speaks protocols up to ${HOST_PROTOCOL_VERSION}. Upgrade it`);
+    this.state = "greeting";
+    this.speaker = { hostId, outboxId: hello.outboxId };
+    const arrivedAt = context.clock.now();
+    this.inTurn(0, async () => {
+      const greeted = await greet(context, { hostId, connectionId: this.id, openedAt }, hello);
+      if (!greeted) return this.close(CLOSE.refused, "its token was revoked, or a newer socket speaks for it");
+      this.skewMs = greeted.skewMs;
+      this.book.noteReports(hello.rigs, arrivedAt + this.skewMs - hello.sentAt);
+      await this.storeRigs();
+      if (this.state !== "greeting") return;
+      this.state = "welcomed";
+      const intervals = { heartbeatMs: TIMING.heartbeat, renewMs: TIMING.renew, leaseMs: TIMING.hostLease };
+      this.send({ type: "welcome", protocol: hello.protocol, host: greeted.name, ...intervals });
+      context.log.info({ hostId, version: hello.agentVersion }, `${greeted.name} connected`);
+      this.owner.welcomed(this);
+    });
+  }
+
+  private handle(speaker: Speaker, message: Exclude<HostMessage, Hello>, bytes: number): void {
+    const { context, hostId } = this;
+    switch (message.type) {
+      case "heartbeat":
+        return this.send({ type: "heartbeat_ack", id: message.id });
+      case "events":
+        return this.track(
+          bytes,
+          this.owner.ingest.submit({ ...message, hostId, bytes }).then((ack) => this.send(ack)),
+        );
+      case "renew":
+        return this.inTurn(bytes, async () => {
+          const held = await renewLeases(context.db, hostId, message.attempts, TIMING.lease);
+          this.send({
+            type: "renewed",
+            id: message.id,
+            held,
+            lost: message.attempts.filter((id) => !held.includes(id)),
+          });
+        });
+      case "accept":
+        return this.inTurn(bytes, async () =>
+          this.send(await transact(context, (tx) => accept(tx, speaker, message.attemptId))),
+        );
+      case "decline":
+        return this.inTurn(bytes, () => transact(context, (tx) => decline(tx, speaker, message.attemptId)));
+      case "rigs":
+        this.book.noteReports(message.rigs, context.clock.now() + this.skewMs - message.sentAt);
+        if (this.book.rigs > HOST_LIMITS.rigs) return this.close(CLOSE.refused, `it has over ${HOST_LIMITS.rigs} rigs`);
+        return this.inTurn(bytes, () => this.storeRigs());
+      case "rig_transition":
+        this.book.noteTransition(message);
+        return this.inTurn(bytes, () => this.storeRigs());
+    }
+  }
+
+  private async storeRigs(): Promise<void> {
+    const work = this.book.take();
+    if (work) await transact(this.context, work);
+  }
+
+  /** What a closed socket left undone is dropped: the host says it all again on its next one. */
+  private inTurn(bytes: number, work: () => Promise<void>): void {
+    this.turn = this.turn.then(() => (this.state === "closed" ? undefined : work()));
+    this.track(bytes, this.turn);
+  }
+
+  private track(bytes: number, work: Promise<void>): void {
+    const done: Promise<void> = work
+      .catch((error) => this.close(CLOSE.tryAgain, `the database did not take its message: ${reasonOf(error)}`))
+      .then(() => {
+        this.unstored.delete(done);
+        this.unstoredBytes -= bytes;
+      });
+    this.unstored.add(done);
+    this.unstoredBytes += bytes;
+  }
+}

@@ -1,0 +1,93 @@
+import { fetchRequestHandler } from "@trpc/server/adapters/fetch";
+import type { ApiError } from "@truetap/protocol";
+import { sql } from "drizzle-orm";
+import { type Context, Hono, type MiddlewareHandler } from "hono";
+import { routePath } from "hono/route";
+import { appRouter } from "../api/root";
+import { createContext } from "../api/trpc";
+import { identify } from "../auth/identify";
+import { requireOwnOrigin } from "../auth/origin";
+import { TooFast } from "../auth/throttle";
+import { bearerToken, isToken } from "../auth/tokens";
+import { backupRoutes } from "../backup/route";
+import { explain } from "../explain";
+import { LIMITS } from "../limits";
+import { Refused } from "../refused";
+import type { Services } from "../services";
+import { VERSION } from "../version";
+import { fileRoutes } from "./files";
+import { allow, type HttpEnv, limitBody } from "./guard";
+import type { Pages } from "./pages";
+import { restRoutes } from "./rest";
+
+export const TRPC_PATH = "/api/trpc";
+
+const allowScraper: MiddlewareHandler<HttpEnv> = (c, next) =>
+  isToken(bearerToken(c.req.raw.headers), c.var.services.config.metricsToken) ? next() : allow("viewer")(c, next);
+
+async function callProcedures(c: Context<HttpEnv>): Promise<Response> {
+  const { services } = c.var;
+  const request = c.req.raw.headers;
+  return fetchRequestHandler({
+    endpoint: TRPC_PATH,
+    req: c.req.raw,
+    router: appRouter,
+    maxBatchSize: LIMITS.callsInBatch,
+    createContext: async ({ resHeaders: response }) =>
+      createContext(services, c.env.incoming, await identify(services, request), { request, response }),
+  });
+}
+
+/** Every route but the pages. Each begins with the rule for who may use it. */
+export const routes = new Hono<HttpEnv>()
+  .get("/healthz", async (c) => {
+    await c.var.services.db.execute(sql`select 1`);
+    return c.json({ ok: true, version: VERSION });
+  })
+  .get("/metrics", allowScraper, async (c) => {
+    const { registry } = c.var.services.metrics;
+    return c.body(await registry.metrics(), 200, { "content-type": registry.contentType });
+  })
+  .on(["GET", "POST"], `${TRPC_PATH}/*`, limitBody("A request", LIMITS.requestBytes), callProcedures)
+  .route("/", restRoutes)
+  .route("/", fileRoutes)
+  .route("/", backupRoutes);
+
+function setGuardHeaders({ env: { outgoing }, var: { services } }: Context<HttpEnv>): void {
+  // Set on Node's response, so that they also hold for what Next writes. A page replaces the policy with its own.
+  outgoing.setHeader("content-security-policy", "default-src 'none'; frame-ancestors 'none'");
+  outgoing.setHeader("x-content-type-options", "nosniff");
+  outgoing.setHeader("referrer-policy", "same-origin");
+  outgoing.setHeader("cross-origin-resource-policy", "same-origin");
+  if (services.url.startsWith("https:")) outgoing.setHeader("strict-transport-security", "max-age=31536000");
+}
+
+function noSuchRoute(c: Context): never {
+  throw new Refused(`There is no route ${c.req.method} ${c.req.path}.`, "not_found");
+}
+
+export function createApp(services: Services, pages: Pages | null): Hono<HttpEnv> {
+  const app = new Hono<HttpEnv>();
+  app.use(async (c, next) => {
+    c.set("services", services);
+    setGuardHeaders(c);
+    const { method } = c.req;
+    if (method !== "GET" && method !== "HEAD") requireOwnOrigin(services.config, c.env.incoming);
+    const stopTimer = services.metrics.requests.startTimer();
+    await next();
+    const labels = { method, route: routePath(c), status: c.res.status };
+    services.log.debug({ ...labels, ms: Math.round(stopTimer(labels) * 1000) }, "Answered a request");
+  });
+  app.route("/", routes);
+  app.all("/api/*", noSuchRoute);
+  if (pages) app.on(services.config.dev ? ["GET", "POST"] : ["GET"], "*", pages.render);
+  app.all("*", noSuchRoute);
+  app.onError((error, c) => {
+    const { status, code, message } = explain(error);
+    if (status >= 500) services.log.error({ err: error, route: routePath(c) }, "A request failed");
+    if (error instanceof TooFast) c.header("retry-after", String(error.retryAfterSeconds));
+    if (status === 401) c.header("www-authenticate", "Bearer");
+    return c.json({ error: { code, message } } satisfies ApiError, status);
+  });
+  return app;
+}

@@ -1,0 +1,51 @@
+import { Readable } from "node:stream";
+import { builds } from "@truetap/db";
+import { API_PREFIX, EVIDENCE_MAX_BYTES, EvidenceHash, HOST_ROUTES, Id } from "@truetap/protocol";
+import { eq } from "drizzle-orm";
+import { Hono } from "hono";
+import { z } from "zod";
+import { buildRef, storeBuild } from "../builds/builds";
+import { requireEvidence, storeEvidence } from "../evidence/evidence";
+import { LIMITS, tooLarge } from "../limits";
+import { Refused } from "../refused";
+import { buildKey } from "../storage/storage";
+import { allow, allowHost, type HttpEnv, limitBody } from "./guard";
+
+const ByHash = z.object({ hash: EvidenceHash });
+const BuildUpload = z.object({ name: z.string("give the file's name, as in ?name=App.ipa").trim().min(1).max(200) });
+
+/** Evidence and builds, in and out. */
+export const fileRoutes = new Hono<HttpEnv>()
+  .put(`${HOST_ROUTES.evidence}/:hash`, allowHost, limitBody("Evidence", EVIDENCE_MAX_BYTES), async (c) => {
+    const { hash } = ByHash.parse(c.req.param());
+    const bytes = Buffer.from(await c.req.arrayBuffer());
+    await storeEvidence(c.var.services, hash, { contentType: c.req.header("content-type") ?? "", bytes });
+    return c.body(null, 204);
+  })
+
+  .get("/api/evidence/:hash", allow("viewer"), async (c) => {
+    const { contentType, bytes } = await requireEvidence(c.var.services, ByHash.parse(c.req.param()).hash);
+    const headers = { "content-type": contentType, "cache-control": "private, max-age=31536000, immutable" };
+    return c.body(new Uint8Array(bytes), 200, headers);
+  })
+
+  .post(`${API_PREFIX}/builds`, allow("member"), async (c) => {
+    const { name } = BuildUpload.parse(c.req.query());
+    if (Number(c.req.header("content-length")) > LIMITS.buildBytes) throw tooLarge("A build", LIMITS.buildBytes);
+    const body = c.env.incoming.iterator({ destroyOnReturn: false });
+    const build = await storeBuild(c.var.services, { name, uploadedBy: c.var.actor.name }, body);
+    await c.var.audit("build.upload", name, { bundleId: build.bundleId, version: build.version });
+    return c.json(buildRef(build), 201);
+  })
+
+  .get(`${HOST_ROUTES.builds}/:id`, allowHost, async (c) => {
+    const { db, storage } = c.var.services;
+    const [build] = await db
+      .select()
+      .from(builds)
+      .where(eq(builds.id, Id.parse(c.req.param("id"))));
+    const stream = build && (await storage.get(buildKey(build.sha256)));
+    if (!stream) throw new Refused("There is no such build.", "not_found");
+    const headers = { "content-type": "application/octet-stream", "content-length": `${build.bytes}` };
+    return c.body(Readable.toWeb(stream) as ReadableStream, 200, headers);
+  });

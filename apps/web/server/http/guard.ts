@@ -1,0 +1,55 @@
+import type { HttpBindings } from "@hono/node-server";
+import type { Role } from "@truetap/db";
+import type { Context, MiddlewareHandler } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { type Audit, auditAs } from "../audit";
+import type { Actor } from "../auth/actor";
+import { admitCaller, admitHost, identify } from "../auth/identify";
+import { addressOf, originFor } from "../auth/origin";
+import { tooLarge } from "../limits";
+import { Refused } from "../refused";
+import type { Services } from "../services";
+
+export interface HttpEnv {
+  Bindings: HttpBindings;
+  /** `allow` sets all but `services`. `origin` is the dashboard's own, for links in a reply. */
+  Variables: { services: Services; actor: Actor; audit: Audit; origin: string };
+}
+
+/** Admits a person or token with at least this role. */
+export function allow(least: Role): MiddlewareHandler<HttpEnv> {
+  return async (c, next) => {
+    const { services } = c.var;
+    const { actor } = await admitCaller(services, await identify(services, c.req.raw.headers), least);
+    c.set("actor", actor);
+    c.set("audit", auditAs(services.db, actor, addressOf(services.config, c.env.incoming)));
+    c.set("origin", originFor(services.config, c.env.incoming));
+    await next();
+  };
+}
+
+export const allowHost: MiddlewareHandler<HttpEnv> = async (c, next) => {
+  await admitHost(c.var.services, c.req.raw.headers);
+  await next();
+};
+
+export function limitBody(what: string, maxSize: number): MiddlewareHandler<HttpEnv> {
+  return bodyLimit({
+    maxSize,
+    onError() {
+      throw tooLarge(what, maxSize);
+    },
+  });
+}
+
+export async function readJson(c: Context<HttpEnv>): Promise<unknown> {
+  const text = await c.req.text();
+  try {
+    const value: unknown = JSON.parse(text);
+    // Parsing takes any depth, but what walks the value afterwards does not. This throws first.
+    JSON.stringify(value);
+    return value;
+  } catch (error) {
+    throw new Refused(error instanceof RangeError ? "The body is nested too deeply." : "The body is not JSON.");
+  }
+}

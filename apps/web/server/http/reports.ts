@@ -1,0 +1,128 @@
+import {
+  alerts,
+  attempts,
+  events,
+  frozenJobs,
+  hosts,
+  phoneCause,
+  phoneState,
+  phones,
+  type Queryable,
+  type Run,
+  runs,
+} from "@truetap/db";
+import {
+  type AlertReport,
+  foldSteps,
+  Id,
+  Outcome,
+  type PhoneReport,
+  type RunReport,
+  RunStatus,
+  reportSteps,
+  type StepReport,
+} from "@truetap/protocol";
+import { and, desc, eq, inArray, isNull, ne } from "drizzle-orm";
+import { z } from "zod";
+import { Refused } from "../refused";
+import type { Services } from "../services";
+
+const LISTED_MAX = 1000;
+
+export const RunFilter = z.object({
+  limit: z.coerce.number().int().min(1).max(LISTED_MAX).optional(),
+  status: RunStatus.optional(),
+  outcome: Outcome.optional(),
+  phone: z.string().optional(),
+  job: z.string().optional(),
+  id: z.array(Id).max(LISTED_MAX).optional(),
+});
+
+/** Newest first. */
+export function findRuns(
+  db: Queryable,
+  { limit, status, outcome, phone, job, id }: z.infer<typeof RunFilter>,
+): Promise<Run[]> {
+  const filters = [
+    status && eq(runs.status, status),
+    outcome && eq(runs.outcome, outcome),
+    phone ? eq(runs.phoneName, phone) : undefined,
+    job ? eq(runs.jobName, job) : undefined,
+    id && inArray(runs.id, id),
+  ];
+  return db
+    .select()
+    .from(runs)
+    .where(and(...filters))
+    .orderBy(desc(runs.position))
+    .limit(limit ?? id?.length ?? 50);
+}
+
+export async function requireRun(db: Queryable, id: string): Promise<Run> {
+  const [run] = await db.select().from(runs).where(eq(runs.id, id));
+  if (!run) throw new Refused(`There is no run ${id}. "truetap runs list" shows the latest.`, "not_found");
+  return run;
+}
+
+export async function reportRuns({ fleet }: Services, origin: string, found: Run[]): Promise<RunReport[]> {
+  const waiting = await fleet.waitingFor(found);
+  return found.map((run) => ({
+    id: run.id,
+    job: run.jobName,
+    phone: run.phoneName,
+    virtual: run.virtual,
+    status: run.status,
+    outcome: run.outcome,
+    cause: run.cause,
+    message: run.message,
+    attempts: run.attempts,
+    durationMs: run.durationMs,
+    waitingFor: waiting.get(run.id)?.message ?? null,
+    queuedAt: run.queuedAt.toISOString(),
+    url: `${origin}/runs/${run.id}`,
+  }));
+}
+
+async function lastSteps(db: Queryable, run: Run): Promise<StepReport[]> {
+  const [frozen] = run.jobHash ? await db.select().from(frozenJobs).where(eq(frozenJobs.hash, run.jobHash)) : [];
+  const timeline = await db
+    .select({ body: events.body })
+    .from(events)
+    .innerJoin(attempts, eq(attempts.id, events.attemptId))
+    .where(and(eq(attempts.runId, run.id), eq(attempts.number, run.attempts)))
+    .orderBy(events.seq);
+  return reportSteps(
+    foldSteps(
+      frozen?.job ?? null,
+      timeline.map(({ body }) => body),
+      run.status === "finished",
+    ),
+  );
+}
+
+export async function reportRun(services: Services, origin: string, run: Run): Promise<RunReport> {
+  const [report] = (await reportRuns(services, origin, [run])) as [RunReport];
+  return { ...report, steps: await lastSteps(services.db, run) };
+}
+
+export function reportPhones(db: Queryable): Promise<PhoneReport[]> {
+  const { name, udid, virtual, model, ios, tags, remedy } = phones;
+  return db
+    .select({ name, udid, host: hosts.name, state: phoneState, cause: phoneCause, virtual, model, ios, tags, remedy })
+    .from(phones)
+    .innerJoin(hosts, eq(hosts.id, phones.hostId))
+    .where(isNull(phones.retiredAt))
+    .orderBy(hosts.name, name);
+}
+
+/** Those that are not resolved, latest first. */
+export function reportAlerts(db: Queryable): Promise<AlertReport[]> {
+  const { id, kind, cause, count, runId, message } = alerts;
+  return db
+    .select({ id, kind, cause, phone: phones.name, count, runId, virtual: phones.virtual, message })
+    .from(alerts)
+    .innerJoin(phones, eq(phones.id, alerts.phoneId))
+    .where(ne(alerts.state, "resolved"))
+    .orderBy(desc(alerts.lastAt))
+    .limit(LISTED_MAX);
+}

@@ -1,0 +1,64 @@
+import type { JobChoice } from "@truetap/db";
+import { API_PREFIX, formatProblem, type HostEnrolment, type Job, QueueRequest, readJob } from "@truetap/protocol";
+import { type Context, Hono } from "hono";
+import { z } from "zod";
+import { enrolHost } from "../auth/host-tokens";
+import { Name } from "../auth/people";
+import { LIMITS } from "../limits";
+import { Refused } from "../refused";
+import { allow, type HttpEnv, limitBody, readJson } from "./guard";
+import { findRuns, RunFilter, reportAlerts, reportPhones, reportRun, reportRuns, requireRun } from "./reports";
+
+const limited = limitBody("A request", LIMITS.requestBytes);
+
+/** A job given as JSON is read like a file, so that the same limits and rules hold for it. */
+const Queueing = QueueRequest.extend({ job: z.looseObject({}).optional() });
+
+async function readOrRefuse(source: string, located: boolean): Promise<Job> {
+  const { job, problems } = await readJob(source, {});
+  if (job) return job;
+  const lines = problems.slice(0, 10).map((problem) => (located ? formatProblem(problem, "source") : problem.message));
+  throw new Refused(lines.join("\n"), "bad_job");
+}
+
+async function queue(c: Context<HttpEnv>): Promise<Response> {
+  const { job, source, saved, ...options } = Queueing.parse(await readJson(c));
+  if ([job, source, saved].filter((given) => given !== undefined).length !== 1)
+    throw new Refused('Give exactly one of "job", "source" and "saved".');
+  const choice: JobChoice =
+    saved === undefined ? { job: await readOrRefuse(source ?? JSON.stringify(job), job === undefined) } : { saved };
+  const { services, actor, origin } = c.var;
+  return c.json(await reportRun(services, origin, await services.fleet.queueRun(choice, options, actor)), 201);
+}
+
+export const restRoutes = new Hono<HttpEnv>()
+  .basePath(API_PREFIX)
+  .get("/me", allow("viewer"), (c) => c.json({ name: c.var.actor.name, role: c.var.actor.role }))
+  .get("/phones", allow("viewer"), async (c) => c.json(await reportPhones(c.var.services.db)))
+  .get("/alerts", allow("viewer"), async (c) => c.json(await reportAlerts(c.var.services.db)))
+  .post("/runs", allow("member"), limited, queue)
+
+  .get("/runs", allow("viewer"), async (c) => {
+    const { services, origin } = c.var;
+    const filter = RunFilter.parse({ ...c.req.query(), id: c.req.queries("id") });
+    return c.json(await reportRuns(services, origin, await findRuns(services.db, filter)));
+  })
+
+  .get("/runs/:id", allow("viewer"), async (c) => {
+    const { services, origin } = c.var;
+    return c.json(await reportRun(services, origin, await requireRun(services.db, c.req.param("id"))));
+  })
+
+  .post("/runs/:id/cancel", allow("member"), async (c) => {
+    const { services, actor, origin, audit } = c.var;
+    const run = await services.fleet.cancelRun(c.req.param("id"), actor);
+    await audit("run.cancel", run.id, { job: run.jobName });
+    return c.json(await reportRun(services, origin, run));
+  })
+
+  .post("/hosts", allow("admin"), limited, async (c) => {
+    const { name, token } = await enrolHost(c.var.services.db, z.object({ name: Name }).parse(await readJson(c)).name);
+    await c.var.audit("host.add", name);
+    c.var.services.fleet.announce("host");
+    return c.json({ name, token } satisfies HostEnrolment, 201);
+  });

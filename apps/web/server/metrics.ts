@@ -1,0 +1,109 @@
+import { phoneState, type Queryable, rows } from "@truetap/db";
+import { Outcome, PhoneState } from "@truetap/protocol";
+import { type SQL, sql } from "drizzle-orm";
+import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
+import type { Fleet } from "./fleet";
+
+export interface Metrics {
+  registry: Registry;
+  requests: Histogram<"method" | "route" | "status">;
+  deliveries: Counter<"result">;
+}
+
+interface Tally {
+  name: string;
+  help: string;
+  label: string;
+  /** Each is reported even at zero, so that an alerting rule always has a series. */
+  values: readonly string[];
+  /** Gives a `key` and a `count`. */
+  query: SQL;
+}
+
+/** Read from the database, so every process reports the same for these. */
+const TALLIES: Tally[] = [
+  {
+    name: "truetap_runs",
+    help: "Runs that have not finished",
+    label: "status",
+    values: ["queued", "running"],
+    query: sql`select status as key, count(*) from runs where status <> 'finished' group by 1`,
+  },
+  {
+    name: "truetap_phones",
+    help: "Phones in the fleet",
+    label: "state",
+    values: PhoneState.options,
+    query: sql`select ${phoneState} as key, count(*) from phones join hosts on hosts.id = phones.host_id
+      where phones.retired_at is null group by 1`,
+  },
+  {
+    name: "truetap_hosts",
+    help: "Enrolled hosts",
+    label: "state",
+    values: ["online", "offline"],
+    query: sql`select case when online then 'online' else 'offline' end as key, count(*) from hosts
+      where revoked_at is null group by 1`,
+  },
+  {
+    name: "truetap_alerts",
+    help: "Alerts that are not resolved",
+    label: "kind",
+    values: ["divergence", "rig"],
+    query: sql`select kind as key, count(*) from alerts where state <> 'resolved' group by 1`,
+  },
+  {
+    name: "truetap_runs_finished_total",
+    help: "Runs of jobs that have finished",
+    label: "outcome",
+    values: Outcome.options,
+    query: sql`select outcome as key, sum(runs) as count from run_totals where scope = 'job' group by 1`,
+  },
+];
+
+export function createMetrics(db: Queryable, fleet: Fleet): Metrics {
+  const registry = new Registry();
+  const registers = [registry];
+  collectDefaultMetrics({ register: registry });
+
+  for (const { name, help, label, values, query } of TALLIES) {
+    const Kind = name.endsWith("_total") ? Counter : Gauge;
+    const metric: Counter | Gauge = new Kind({
+      name,
+      help,
+      labelNames: [label],
+      registers,
+      async collect() {
+        const counts = await rows<{ key: string; count: string }>(db, query);
+        metric.reset();
+        for (const value of values)
+          metric.inc({ [label]: value }, Number(counts.find(({ key }) => key === value)?.count ?? 0));
+      },
+    });
+  }
+  new Counter({
+    name: "truetap_events_stored_total",
+    help: "Timeline events that this process has stored",
+    registers,
+    collect() {
+      this.reset();
+      this.inc(fleet.stats().eventsStored);
+    },
+  });
+
+  return {
+    registry,
+    requests: new Histogram({
+      name: "truetap_http_request_duration_seconds",
+      help: "Time that this process took to answer a request",
+      labelNames: ["method", "route", "status"],
+      registers,
+    }),
+    deliveries: new Counter({
+      name: "truetap_alert_deliveries_total",
+      help: "Tries by this process at delivering an alert",
+      labelNames: ["result"],
+      registers,
+    }),
+  };
+}

@@ -1,0 +1,11 @@
+/** A request or a start that cannot go ahead. Its message is for a person: the cause, then the next step. */
+export class Refused extends Error {
+  constructor(
+    message: string,
+    /** A stable snake_case code. Those in `explain` have a status of their own; any other is a 400. */
+    readonly code = "bad_request",
+  ) {
+    super(message);
+    this.name = "Refused";
+  }
+}

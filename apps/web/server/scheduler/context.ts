@@ -1,0 +1,71 @@
+import { type Db, type Queryable, sqlState } from "@truetap/db";
+import type { BuildRef, Clock, Variables } from "@truetap/protocol";
+import type { Changes, Topic } from "./changes";
+
+export interface FleetLog {
+  info(fields: object, message: string): void;
+  warn(fields: object, message: string): void;
+  error(fields: object, message: string): void;
+}
+
+export interface Person {
+  id: string;
+  name: string;
+}
+
+/** What a run may name that the fleet does not keep. */
+export interface Stores {
+  secrets: {
+    missing(db: Queryable, names: string[]): Promise<string[]>;
+    reveal(db: Queryable, names: string[]): Promise<Variables>;
+  };
+  findBuilds(db: Queryable, names: string[]): Promise<BuildRef[]>;
+}
+
+export interface FleetContext extends Stores {
+  dashboardId: string;
+  db: Db;
+  clock: Clock;
+  log: FleetLog;
+  changes: Changes;
+  stopping: AbortSignal;
+  newId(prefix: string): string;
+}
+
+export interface Transaction extends Stores {
+  db: Queryable;
+  newId(prefix: string): string;
+  /** Held back until the commit, so that nobody looks before there is something to see. */
+  announce(topic: Topic, id?: string): void;
+}
+
+const DEADLOCK = "40P01";
+const TRIES = 3;
+
+export async function transact<T>(context: FleetContext, work: (tx: Transaction) => Promise<T>): Promise<T> {
+  const { secrets, findBuilds, newId } = context;
+  for (let tried = 1; ; tried++) {
+    const news: Parameters<Transaction["announce"]>[] = [];
+    const announce: Transaction["announce"] = (...change) => void news.push(change);
+    try {
+      const result = await context.db.transaction((db) => work({ db, secrets, findBuilds, newId, announce }));
+      for (const change of news) context.changes.announce(...change);
+      return result;
+    } catch (error) {
+      if (sqlState(error) !== DEADLOCK || tried === TRIES) throw error;
+    }
+  }
+}
+
+export function announceRuns(tx: Transaction, runs: readonly { id: string; batchId?: string | null }[]): void {
+  for (const { id, batchId } of runs) {
+    tx.announce("run", id);
+    if (batchId) tx.announce("batch", batchId);
+  }
+}
+
+/** Why something failed, fit for a log: Drizzle's own message quotes the statement's parameters. */
+export function reasonOf(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  return error.cause ? reasonOf(error.cause) : error.message;
+}

@@ -1,0 +1,66 @@
+import type { Needs } from "@truetap/db";
+import type { Candidate } from "@truetap/db/fleet";
+import { type PhoneSelector, quote } from "@truetap/protocol";
+import semver from "semver";
+
+type Selectable = Pick<Candidate, "name" | "udid" | "model" | "ios" | "tags">;
+
+/** Only a host that manages the runner has the tools for these. */
+const INSTALLING = ["install_app", "clear_state"];
+
+function same(wanted: string | undefined, found: string | null): boolean {
+  return wanted === undefined || wanted.toLowerCase() === found?.toLowerCase();
+}
+
+export function matchesSelector({ name, udid, model, ios, tags = [] }: PhoneSelector, phone: Selectable): boolean {
+  return (
+    same(name, phone.name) &&
+    same(udid, phone.udid) &&
+    same(model, phone.model) &&
+    tags.every((tag) => phone.tags.some((own) => same(tag, own))) &&
+    (ios === undefined || semver.satisfies(semver.coerce(phone.ios) ?? "", ios))
+  );
+}
+
+export function isChosen(needs: Needs, phone: Candidate): boolean {
+  return (needs.phoneId === null || needs.phoneId === phone.id) && matchesSelector(needs.phone, phone);
+}
+
+/** What keeps this phone's host from ever doing the run, as the end of "its host ...". */
+export function hostLacks({ actions, models }: Needs, phone: Candidate): string | null {
+  const model = models.find((name) => !phone.models.includes(name));
+  if (model) return `does not offer the model ${quote(model)}`;
+  const unknown = actions.find((action) => !phone.actions.includes(action));
+  if (unknown === "agent") return "offers no model for the agent step";
+  if (unknown) return `does not know the step ${unknown}. Upgrade truetap-agent there`;
+  if (!phone.managed && actions.some((action) => INSTALLING.includes(action)))
+    return "cannot install apps on a phone given by --wda";
+  return null;
+}
+
+export function canTake(needs: Needs, phone: Candidate): boolean {
+  const open = phone.hold === null || (phone.hold === "paused" && needs.kind === "remote");
+  return open && isChosen(needs, phone) && hostLacks(needs, phone) === null;
+}
+
+/** The one phone that a run names. Placement never reads the runs that are pinned to busy phones. */
+export function pinOf({ phoneId, phone: { udid, name } }: Needs): string {
+  if (phoneId) return `id:${phoneId}`;
+  if (udid) return `udid:${udid.toLowerCase()}`;
+  return name ? `name:${name.toLowerCase()}` : "";
+}
+
+export function pinsOf({ id, udid, name }: Candidate): string[] {
+  return [`id:${id}`, `name:${name.toLowerCase()}`, ...(udid ? [`udid:${udid.toLowerCase()}`] : [])];
+}
+
+export function describeSelector({ name, udid, model, ios, tags = [] }: PhoneSelector): string {
+  const parts = [
+    name && `name ${quote(name)}`,
+    udid && `UDID ${udid}`,
+    model && `model ${quote(model)}`,
+    ios && `iOS ${ios}`,
+    ...tags.map((tag) => `tag ${quote(tag)}`),
+  ];
+  return parts.filter(Boolean).join(", ") || "any phone";
+}

@@ -1,0 +1,50 @@
+import { Id, Job, PhoneSelector, Variables } from "@truetap/protocol";
+import { z } from "zod";
+
+/** Each is stated in docs/scheduling.md. */
+export const QUEUE_LIMITS = {
+  batchRuns: 10_000,
+  /** A job with its variables, as JSON. It must fit in one message to a host. */
+  runBytes: 3 * 1024 * 1024,
+  /** Every run's own copy of its variables, over a whole batch. */
+  batchBytes: 64 * 1024 * 1024,
+  queueTimeoutSeconds: 30 * 86_400,
+} as const;
+
+export const DEFAULT_QUEUE_TIMEOUT_SECONDS = 86_400;
+
+const name = z.string().trim().min(1).max(200);
+const axis = <T extends z.ZodType>(item: T): z.ZodDefault<z.ZodArray<T>> => z.array(item).max(1000).default([]);
+
+export const Plan = z.strictObject({
+  jobs: z
+    .array(z.union([z.strictObject({ job: Job }), z.strictObject({ saved: name })]))
+    .min(1)
+    .max(1000),
+  phones: axis(
+    z.union([
+      z.strictObject({ id: Id }),
+      z.strictObject({ any: PhoneSelector }),
+      z.strictObject({ each: PhoneSelector }),
+    ]),
+  ),
+  vars: axis(Variables),
+  models: axis(name),
+  repeats: z.int().min(1).max(QUEUE_LIMITS.batchRuns).default(1),
+  priority: z.int().min(-100).max(100).default(0),
+  app: name.optional(),
+  queueTimeoutSeconds: z.int().min(1).max(QUEUE_LIMITS.queueTimeoutSeconds).optional(),
+});
+
+export const BatchRequest = z.strictObject({ name: name.optional(), plan: Plan, idempotencyKey: name.optional() });
+export type BatchRequest = z.infer<typeof BatchRequest>;
+
+export const ScheduleRequest = z.strictObject({
+  id: Id.optional(),
+  name,
+  cron: name,
+  timeZone: name,
+  plan: Plan,
+  enabled: z.boolean().default(true),
+});
+export type ScheduleRequest = z.infer<typeof ScheduleRequest>;
