@@ -46,17 +46,15 @@ export function targetFor(screen: Screen, node: UiNode): Target {
     const choice = choose(screen, target, "press");
     return choice.kind === "one" && (within(choice.node, node) || within(node, choice.node));
   };
-  const plain = [text && { text }, node.id && { id: node.id }, text && { text, type: node.type }];
-  const counted = Array.from({ length: INDEX_MAX }, (_, index) => ({
-    ...(text ? { text } : { type: node.type }),
-    index,
-  }));
+  const byText: Target = text ? { text } : { type: node.type };
+  const plain: Target[] = [
+    ...(text ? [byText] : []),
+    ...(node.id ? [{ id: node.id }] : []),
+    ...(text ? [{ text, type: node.type }] : []),
+  ];
+  const counted = Array.from({ length: INDEX_MAX }, (_, index) => ({ ...byText, index }));
   const { x, y } = centre(node.rect ?? screen.bounds);
-  return (
-    [...plain, ...counted].find((target): target is Target => Boolean(target) && names(target as Target)) ?? {
-      point: [Math.round(x), Math.round(y)],
-    }
-  );
+  return [...plain, ...counted].find(names) ?? { point: [Math.round(x), Math.round(y)] };
 }
 
 /** Whether a control that is listed already says this node's text. */

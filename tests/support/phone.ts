@@ -1,0 +1,81 @@
+import { createPhone, httpTransport, runJob, TransportError } from "@truetap/device";
+import { foldSteps, systemClock } from "@truetap/protocol";
+import { formatProblem, readJob } from "@truetap/protocol/read";
+import { ConnectionLost, SimulatedClock, VirtualIphone } from "@truetap/virtual-iphone";
+
+/** Carries requests to a virtual iPhone with no socket, and times them out on its clock. */
+export function directTransport(iphone, clock) {
+  return {
+    async send({ method, path, body, timeoutMs }) {
+      const answered = new AbortController();
+      const late = clock.sleep(timeoutMs, answered.signal).then(() => {
+        throw new TransportError("timeout", `no answer in ${Math.round(timeoutMs / 1000)} s`);
+      });
+      try {
+        return await Promise.race([iphone.send({ method, path, body }), late]);
+      } catch (error) {
+        throw error instanceof ConnectionLost ? new TransportError("dropped", "the connection closed") : error;
+      } finally {
+        answered.abort();
+      }
+    },
+    close: async () => {},
+  };
+}
+
+/** A job from its file's text, a list of steps, or an object. */
+export async function jobOf(source) {
+  const text = typeof source === "string" ? source : JSON.stringify(Array.isArray(source) ? { steps: source } : source);
+  const { job, problems } = await readJob(text, { file: "job.yaml" });
+  if (!job) throw new Error(problems.map((problem) => formatProblem("job.yaml", problem)).join("\n"));
+  return job;
+}
+
+function rig(iphone, clock, transport) {
+  const phone = createPhone({ transport, clock });
+  async function run(source, { onEvent, ...options } = {}) {
+    const job = await jobOf(source);
+    const events = [];
+    const started = clock.monotonic();
+    const emit = (body) => {
+      events.push({ ...body, seq: events.length + 1, at: clock.now() });
+      return onEvent?.(body);
+    };
+    const result = await runJob(job, { phone, emit, ...options });
+    const steps = foldSteps(job, events, true);
+    return {
+      ...result,
+      events,
+      steps,
+      /** The step that stopped the run, or else its last. */
+      last: steps.find(({ verdict }) => ["diverged", "failed", "unknown"].includes(verdict)) ?? steps.at(-1),
+      divergences: events.filter(({ type }) => type === "divergence"),
+      /** The job's own writes, without the input probe's. */
+      writes: events.filter(({ type, step }) => type === "write_intent" && step !== null),
+      tookMs: clock.monotonic() - started,
+    };
+  }
+  return { iphone, clock, phone, run };
+}
+
+/** The device core on a virtual iPhone in simulated time, so that a minute of waiting takes none. */
+export function simulatedPhone({ through = (transport) => transport, ...options } = {}) {
+  const clock = new SimulatedClock();
+  const iphone = new VirtualIphone({ clock, latency: "real", screenshots: "blocks", scale: 0.5, ...options });
+  return rig(iphone, clock, through(directTransport(iphone, clock), iphone));
+}
+
+/** The same over real sockets, in real time. */
+export async function servedPhone(options = {}) {
+  const iphone = new VirtualIphone(options);
+  const server = await iphone.listen();
+  const served = rig(iphone, systemClock, httpTransport(server.url));
+  return {
+    ...served,
+    ...server,
+    async close() {
+      await served.phone.close();
+      await server.close();
+    },
+  };
+}
