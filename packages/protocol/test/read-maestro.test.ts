@@ -52,7 +52,7 @@ describe("a Maestro command", () => {
     ["pressKey: Enter", [{ press_key: { key: "return" } }]],
     ["pressKey: Home", [{ home: {} }]],
     ["hideKeyboard", [{ hide_keyboard: {} }]],
-    ["scroll", [{ scroll: { direction: "down" } }]],
+    ["scroll", [{ scroll: { direction: "down", optional: true } }]],
     [
       "scrollUntilVisible: { element: Help, direction: UP, speed: 80 }",
       [{ scroll_to: { text: "Help", direction: "up", timeout_seconds: 20 } }],

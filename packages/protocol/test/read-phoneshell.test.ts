@@ -25,7 +25,7 @@ describe("a phoneshell task", () => {
     );
     expect(setup).toMatchObject([
       { home: {} },
-      { scroll: { direction: "down" } },
+      { scroll: { direction: "down", optional: true } },
       { type: { text: "007", submit: true } },
       { wait: { seconds: 1 } },
       { tap: { text: "Go" } },

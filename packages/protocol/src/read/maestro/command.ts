@@ -43,7 +43,8 @@ export function readCommand<const K extends string>(
     const field = fields[key];
     return field && readFlag(field, scope);
   };
-  const control = { label: fields.label && readText(fields.label, scope), optional: flag("optional") || undefined };
+  const label = fields.label && readText(fields.label, scope);
+  const optional = flag("optional");
   return {
     fields,
     flag,
@@ -51,7 +52,9 @@ export function readCommand<const K extends string>(
       const field = fields[key];
       return field && readNumber(field, scope, z.number().min(0).max(3_600_000)) / 1000;
     },
-    step: (action, args, children) =>
-      scope.reading.step(action, { ...args, ...control, label: control.label ?? args.label }, entry.at, children),
+    step(action, args, children) {
+      const control = { label: label ?? args.label, optional: optional || args.optional };
+      return scope.reading.step(action, { ...args, ...control }, entry.at, children);
+    },
   };
 }

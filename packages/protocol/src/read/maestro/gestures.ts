@@ -75,8 +75,9 @@ function swipe(entry: Entry, scope: Scope): Draft[] {
   );
 }
 
+/** Flows scroll a few times too many to be sure of reaching the end, so a scroll that is already there is skipped. */
 function scroll(entry: Entry, scope: Scope): Draft[] {
-  return [readCommand(entry, scope, []).step("scroll", { direction: "down" })];
+  return [readCommand(entry, scope, []).step("scroll", { direction: "down", optional: true })];
 }
 
 /** `scroll_to` ends with its target clear to tap, which is what the last three keys are used for. */

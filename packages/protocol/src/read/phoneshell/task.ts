@@ -60,7 +60,8 @@ function readAction(node: Node, scope: Scope): Draft[] {
     case "wait":
       return [reading.step(action, { seconds: readNumber(value, scope, stepArgs.wait.shape.seconds) }, at)];
     case "swipe":
-      return [reading.step("scroll", { direction: readChoice(value, scope, Direction.options) }, at)];
+      // A task swipes a fixed number of times, which may be more than the list needs.
+      return [reading.step("scroll", { direction: readChoice(value, scope, Direction.options), optional: true }, at)];
   }
 }
 
