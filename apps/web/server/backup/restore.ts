@@ -39,7 +39,11 @@ async function* entriesOf(input: Readable): AsyncIterable<Entry> {
   // A failure destroys the archive's stream, which ends the loop below with that error.
   pipeline(input, createGunzip(), tar, () => {});
   for await (const entry of blamingTheFile(tar))
-    yield { name: entry.header.name, size: entry.header.size ?? 0, body: blamingTheFile<Buffer>(entry) };
+    yield {
+      name: entry.header.name,
+      size: entry.header.size ?? 0,
+      body: blamingTheFile(entry as AsyncIterable<Buffer>),
+    };
 }
 
 async function readManifest(tx: ISql, { name, body }: Entry): Promise<Manifest> {

@@ -3,7 +3,7 @@ import { createReadStream, createWriteStream } from "node:fs";
 import { mkdir, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { type Build, builds, newId, type Queryable, runs } from "@truetap/db";
+import { asJson, type Build, builds, newId, type Queryable, runs } from "@truetap/db";
 import type { BuildRef } from "@truetap/protocol";
 import { and, desc, eq, inArray, ne, or, sql } from "drizzle-orm";
 import { LIMITS, tooLarge } from "../limits";
@@ -77,7 +77,8 @@ export async function storeBuild(
 
 export function removeBuild({ db, storage }: Pick<Services, "db" | "storage">, id: string): Promise<Build> {
   return db.transaction(async (tx) => {
-    if (await tx.$count(runs, and(eq(runs.appId, id), ne(runs.status, "finished"))))
+    const namesIt = sql`(${runs.app} ->> 'id' = ${id} or ${runs.builds} @> ${asJson([{ id }])})`;
+    if (await tx.$count(runs, and(ne(runs.status, "finished"), namesIt)))
       throw new Refused("Unfinished runs need this build. Cancel them, or wait for them.", "conflict");
     const [build] = await tx.delete(builds).where(eq(builds.id, id)).returning();
     if (!build) throw new Refused("There is no such build. It may already be removed.", "not_found");

@@ -42,7 +42,12 @@ export async function listen(host: string, port: number): Promise<Listener> {
   server.on("request", (request, response) => {
     if (handlers) return handlers.request(request, response);
     const body: ApiError = { error: { code: NOT_READY.code, message: NOT_READY.message } };
-    response.writeHead(503, { "content-type": "application/json", "retry-after": 1, refresh: 1, connection: "close" });
+    response.writeHead(503, {
+      "content-type": "application/json",
+      "retry-after": "1",
+      refresh: "1",
+      connection: "close",
+    });
     response.end(JSON.stringify(body));
   });
   server.on("upgrade", (request, stream, head) => {

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { open, readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
+import type { Duplex } from "node:stream";
 import { Worker } from "node:worker_threads";
 import { lockFolder } from "@truetap/folder-lock";
 import postgres from "postgres";
@@ -64,6 +65,7 @@ export async function connectEmbedded(dir: string, onError: (error: unknown) => 
   worker.on("error", onError);
 
   const listeners = new Map<string, ((payload: string) => void)[]>();
+  let socket: Duplex | undefined;
   const client = postgres({
     host: "embedded",
     user: "postgres",
@@ -72,9 +74,14 @@ export async function connectEmbedded(dir: string, onError: (error: unknown) => 
     max: 1,
     max_lifetime: null,
     onnotice: false,
+    // The client would look a new type up through a second connection, whatever `max` says.
+    fetch_types: false,
     socket: () => {
       if (worker.threadId === -1) throw new Error("The embedded database has stopped. Start the dashboard again.");
-      return workerSocket(worker);
+      // Two sockets would each read the other's answers.
+      if (socket && !socket.destroyed) throw new Error("The embedded database takes only one connection.");
+      socket = workerSocket(worker);
+      return socket;
     },
     onnotify: (channel, payload) => {
       for (const listener of listeners.get(channel) ?? []) listener(payload);
