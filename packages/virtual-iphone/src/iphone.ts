@@ -107,6 +107,21 @@ export class VirtualIphone extends EventEmitter<{ request: [WdaRequest] }> {
     };
   }
 
+  get ios(): string {
+    return this.#os.ios;
+  }
+
+  set ios(version: string) {
+    this.#os.ios = version;
+  }
+
+  /** Serves a socket that is already connected, as usbmuxd hands one over. */
+  accept(socket: Socket, port: "http" | "mjpeg"): void {
+    const server =
+      port === "http" ? wdaServer((request) => this.send(request)) : mjpegServer(this.runner, this.#display);
+    server.emit("connection", socket);
+  }
+
   /** One request, with no socket. It rejects with `ConnectionLost`, and never settles while the runner hangs. */
   send(request: WdaRequest): Promise<WdaReply> {
     this.emit("request", request);

@@ -236,7 +236,8 @@ export class Supervisor implements Rig {
     if (result?.outcome === "rig_fault") {
       this.examiner.doubtInput();
       this.status.forget("input");
-      this.enter("checking", { cause: result.cause ?? "rig_fault", message: result.message });
+      const message = result.message ?? "A run ended on a fault of the rig.";
+      this.enter("checking", { cause: result.cause ?? "rig_fault", message });
     }
     this.wake();
   }

@@ -33,7 +33,7 @@ export class System implements Hardware {
   readonly faults: Faults;
   readonly random: Random;
   readonly name: string;
-  readonly ios: string;
+  ios: string;
   readonly history = new History();
   readonly installed = new Map<string, AppDefinition>();
   readonly running = new Map<string, RunningApp>();

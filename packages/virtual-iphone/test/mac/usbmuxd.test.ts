@@ -16,12 +16,12 @@ async function ideviceId(mac: VirtualMac, flag: string) {
 }
 
 /** iproxy cannot be given port 0, so it gets one that was free a moment ago. */
-async function iproxy(mac: VirtualMac, udid: string, phonePort: number, ...flags: string[]) {
+async function iproxy(mac: VirtualMac, udid: string, phonePort: number) {
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
   const { port } = probe.address() as AddressInfo;
   await once(probe.close(), "close");
-  const child = spawn("iproxy", [...flags, "-s", "127.0.0.1", "-u", udid, `${port}:${phonePort}`], {
+  const child = spawn("iproxy", ["-s", "127.0.0.1", "-u", udid, `${port}:${phonePort}`], {
     env: mac.env,
     stdio: "ignore",
   });
@@ -76,15 +76,12 @@ describe.runIf(needs("libimobiledevice", installed, "apt install libimobiledevic
       await expect.poll(failure, patiently).toBe("TimeoutError");
       expect(mac.record.connections.at(-1)?.result).toBe(0);
     });
-
-    it("reach the stream over Wi-Fi even when USE_IP keeps WDA on the loopback", async () => {
-      const { mac, phone, tether } = await bench({ phones: [{ faults: { onWifi: true } }] });
-      tether(undefined, { TEST_RUNNER_USE_IP: "127.0.0.1" });
-      await expect.poll(() => phone.runner?.answers, patiently).toBe(true);
-      await iproxy(mac, phone.udid, 8100, "-n");
-      expect(mac.record.connections.at(-1)).toMatchObject({ over: "Network", port: 8100, result: 3 });
-      await iproxy(mac, phone.udid, 9100, "-n");
-      expect(mac.record.connections.at(-1)).toMatchObject({ over: "Network", port: 9100, result: 0 });
-    });
   },
 );
+
+it("streams to Wi-Fi even when USE_IP keeps WDA on the loopback", async () => {
+  const { phone, tether } = await bench({ phones: [{ faults: { onWifi: true } }] });
+  tether(undefined, { TEST_RUNNER_USE_IP: "127.0.0.1" });
+  await expect.poll(() => phone.runner?.answers, patiently).toBe(true);
+  expect([8100, 9100].map((port) => phone.runner?.listensOn(port, "Network"))).toEqual([false, true]);
+});
