@@ -172,11 +172,22 @@ CREATE TABLE "job_versions" (
 CREATE TABLE "jobs" (
 	"id" text PRIMARY KEY NOT NULL,
 	"name" text NOT NULL,
+	"description" text,
+	"tags" text[] DEFAULT '{}' NOT NULL,
 	"version" integer NOT NULL,
 	"created_at" timestamp (3) with time zone DEFAULT truetap_now() NOT NULL,
 	"updated_at" timestamp (3) with time zone DEFAULT truetap_now() NOT NULL,
 	"archived_at" timestamp (3) with time zone,
 	CONSTRAINT "jobs_name_unique" UNIQUE("name")
+);
+--> statement-breakpoint
+CREATE TABLE "run_notes" (
+	"id" bigserial PRIMARY KEY NOT NULL,
+	"run_id" text NOT NULL,
+	"author_id" text NOT NULL,
+	"author" text NOT NULL,
+	"text" text NOT NULL,
+	"at" timestamp (3) with time zone DEFAULT truetap_now() NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "phones" (
@@ -451,6 +462,7 @@ ALTER TABLE "firings" ADD CONSTRAINT "firings_batch_id_batches_id_fk" FOREIGN KE
 ALTER TABLE "deliveries" ADD CONSTRAINT "deliveries_destination_id_destinations_id_fk" FOREIGN KEY ("destination_id") REFERENCES "public"."destinations"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "host_contacts" ADD CONSTRAINT "host_contacts_host_id_hosts_id_fk" FOREIGN KEY ("host_id") REFERENCES "public"."hosts"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "job_versions" ADD CONSTRAINT "job_versions_job_id_jobs_id_fk" FOREIGN KEY ("job_id") REFERENCES "public"."jobs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "run_notes" ADD CONSTRAINT "run_notes_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "public"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "phones" ADD CONSTRAINT "phones_host_id_hosts_id_fk" FOREIGN KEY ("host_id") REFERENCES "public"."hosts"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "rig_transitions" ADD CONSTRAINT "rig_transitions_phone_id_phones_id_fk" FOREIGN KEY ("phone_id") REFERENCES "public"."phones"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "attempt_evidence" ADD CONSTRAINT "attempt_evidence_attempt_id_attempts_id_fk" FOREIGN KEY ("attempt_id") REFERENCES "public"."attempts"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
@@ -476,10 +488,12 @@ CREATE UNIQUE INDEX "batches_queued_once" ON "batches" USING btree ("queued_by_i
 CREATE INDEX "deliveries_by_destination" ON "deliveries" USING btree ("destination_id","id");--> statement-breakpoint
 CREATE INDEX "evidence_kept_by_age" ON "evidence" USING btree ("stored_at") WHERE expired_at is null;--> statement-breakpoint
 CREATE INDEX "host_contacts_by_host" ON "host_contacts" USING btree ("host_id","at");--> statement-breakpoint
+CREATE INDEX "run_notes_by_run" ON "run_notes" USING btree ("run_id","id");--> statement-breakpoint
 CREATE INDEX "phones_by_host" ON "phones" USING btree ("host_id");--> statement-breakpoint
 CREATE INDEX "phones_commanded" ON "phones" USING btree ("host_id") WHERE command is not null;--> statement-breakpoint
 CREATE INDEX "rig_transitions_by_phone" ON "rig_transitions" USING btree ("phone_id","at");--> statement-breakpoint
 CREATE INDEX "rig_transitions_by_time" ON "rig_transitions" USING btree ("at");--> statement-breakpoint
+CREATE INDEX "rig_transitions_of_health" ON "rig_transitions" USING btree ("phone_id","at") WHERE not ("from" in ('ready', 'busy') and "to" in ('ready', 'busy'));--> statement-breakpoint
 CREATE INDEX "attempt_evidence_by_hash" ON "attempt_evidence" USING btree ("hash");--> statement-breakpoint
 CREATE UNIQUE INDEX "attempts_of_run" ON "attempts" USING btree ("run_id","number");--> statement-breakpoint
 CREATE UNIQUE INDEX "attempts_one_live_per_phone" ON "attempts" USING btree ("phone_id") WHERE state in ('offered', 'started');--> statement-breakpoint
@@ -487,6 +501,7 @@ CREATE UNIQUE INDEX "attempts_one_live_per_run" ON "attempts" USING btree ("run_
 CREATE INDEX "attempts_live_by_host" ON "attempts" USING btree ("host_id") WHERE state in ('offered', 'started');--> statement-breakpoint
 CREATE UNIQUE INDEX "runs_in_order" ON "runs" USING btree ("position");--> statement-breakpoint
 CREATE INDEX "runs_by_job" ON "runs" USING btree ("job_name","position");--> statement-breakpoint
+CREATE INDEX "runs_by_job_outcome" ON "runs" USING btree ("job_name","outcome","position");--> statement-breakpoint
 CREATE INDEX "runs_by_phone" ON "runs" USING btree ("phone_id","position");--> statement-breakpoint
 CREATE INDEX "runs_by_outcome" ON "runs" USING btree ("outcome","position");--> statement-breakpoint
 CREATE INDEX "runs_by_cause" ON "runs" USING btree ("cause","position") WHERE cause is not null;--> statement-breakpoint

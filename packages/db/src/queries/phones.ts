@@ -2,7 +2,18 @@ import type { PhoneState, RigReport } from "@truetap/protocol";
 import { and, desc, eq, inArray, isNull, type SQL, sql } from "drizzle-orm";
 import type { Queryable } from "../database";
 import { phoneCause, phoneState } from "../phone-state";
-import { attempts, type Hold, hosts, NOW, type Phone, phones, type Run, rigTransitions, runs } from "../schema";
+import {
+  attempts,
+  HEALTH_CHANGE,
+  type Hold,
+  hosts,
+  NOW,
+  type Phone,
+  phones,
+  type Run,
+  rigTransitions,
+  runs,
+} from "../schema";
 import { textArray } from "../sql";
 
 const HISTORY_LENGTH = 500;
@@ -52,11 +63,11 @@ export function phoneHistory(
   db: Queryable,
   id: string,
 ): Promise<{ id: number; at: Date; to: RigReport["state"]; message: string }[]> {
-  const { at, from, to, message } = rigTransitions;
+  const { at, to, message } = rigTransitions;
   return db
     .select({ id: rigTransitions.id, at, to: sql<RigReport["state"]>`replace(${to}, 'busy', 'ready')`, message })
     .from(rigTransitions)
-    .where(and(eq(rigTransitions.phoneId, id), sql`not (${from} in ('ready', 'busy') and ${to} in ('ready', 'busy'))`))
+    .where(and(eq(rigTransitions.phoneId, id), HEALTH_CHANGE))
     .orderBy(desc(at), desc(rigTransitions.id))
     .limit(HISTORY_LENGTH);
 }

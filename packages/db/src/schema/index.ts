@@ -6,6 +6,7 @@ export * from "./files";
 export * from "./groups";
 export * from "./hosts";
 export * from "./jobs";
+export * from "./notes";
 export * from "./phones";
 export * from "./runs";
 export * from "./settings";

@@ -6,7 +6,9 @@ import { moment, NOW } from "./columns";
 export const jobs = pgTable("jobs", {
   id: text().primaryKey(),
   name: text().notNull().unique(),
-  /** The latest one. */
+  // From here to `version`, as of the latest version.
+  description: text(),
+  tags: text().array().notNull().default([]),
   version: integer().notNull(),
   createdAt: moment().notNull().default(NOW),
   updatedAt: moment().notNull().default(NOW),

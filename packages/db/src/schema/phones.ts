@@ -49,6 +49,9 @@ export const phones = pgTable(
 );
 export type Phone = typeof phones.$inferSelect;
 
+/** Runs starting and ending are most transitions, and say nothing of a rig's health. */
+export const HEALTH_CHANGE = sql`not ("from" in ('ready', 'busy') and "to" in ('ready', 'busy'))`;
+
 export const rigTransitions = pgTable(
   "rig_transitions",
   {
@@ -66,6 +69,7 @@ export const rigTransitions = pgTable(
   (table) => [
     index("rig_transitions_by_phone").on(table.phoneId, table.at),
     index("rig_transitions_by_time").on(table.at),
+    index("rig_transitions_of_health").on(table.phoneId, table.at).where(HEALTH_CHANGE),
   ],
 );
 export type RigTransitionRow = typeof rigTransitions.$inferSelect;

@@ -99,6 +99,7 @@ export const runs = pgTable(
     return [
       uniqueIndex("runs_in_order").on(table.position),
       index("runs_by_job").on(table.jobName, table.position),
+      index("runs_by_job_outcome").on(table.jobName, table.outcome, table.position),
       index("runs_by_phone").on(table.phoneId, table.position),
       index("runs_by_outcome").on(table.outcome, table.position),
       index("runs_by_cause").on(table.cause, table.position).where(sql`cause is not null`),

@@ -1,0 +1,58 @@
+import type { Outcome } from "@truetap/protocol";
+import { and, desc, eq, getTableColumns, sql } from "drizzle-orm";
+import type { Queryable } from "../database";
+import { type Batch, batches, type Firing, firings, type Run, runs, type Schedule, schedules } from "../schema";
+
+/** How many cells stand at each point. A state that none is in is left out. */
+export type Tally = Partial<Record<Outcome | "queued" | "running", number>>;
+
+type ListedBatch = Pick<Batch, "id" | "name" | "cells" | "queuedBy" | "queuedAt" | "scheduleId"> & {
+  tally: Tally;
+  virtual: boolean;
+};
+
+export function listBatches(db: Queryable, limit: number, offset: number): Promise<ListedBatch[]> {
+  const { id, name, cells, queuedBy, queuedAt, scheduleId } = batches;
+  const page = db
+    .select({ id, name, cells, queuedBy, queuedAt, scheduleId })
+    .from(batches)
+    .orderBy(desc(queuedAt), id)
+    .limit(limit)
+    .offset(offset)
+    .as("page");
+  const counted = sql`lateral (
+    select coalesce(json_object_agg(state, count), '{}') as tally, coalesce(bool_or(virtual), false) as virtual
+    from (select coalesce(outcome, status) as state, count(*), bool_or(virtual) as virtual
+          from runs where batch_id = page.id and not superseded group by 1) states) counted`;
+  return db
+    .select({ ...page._.selectedFields, tally: sql<Tally>`tally`, virtual: sql<boolean>`virtual` })
+    .from(page)
+    .innerJoin(counted, sql`true`)
+    .orderBy(desc(page.queuedAt), page.id);
+}
+
+/** The run that stands in each cell now. */
+export function cellsOfBatch(
+  db: Queryable,
+  batchId: string,
+): Promise<Pick<Run, "id" | "cell" | "status" | "outcome" | "virtual">[]> {
+  const { id, cell, status, outcome, virtual } = runs;
+  return db
+    .select({ id, cell, status, outcome, virtual })
+    .from(runs)
+    .where(and(eq(runs.batchId, batchId), eq(runs.superseded, false)))
+    .orderBy(runs.position);
+}
+
+export function listSchedules(db: Queryable): Promise<(Schedule & { lastResult: Firing["result"] | null })[]> {
+  const lastResult = sql<Firing["result"] | null>`(
+    select result from firings where schedule_id = schedules.id order by due_at desc limit 1)`;
+  return db
+    .select({ ...getTableColumns(schedules), lastResult })
+    .from(schedules)
+    .orderBy(schedules.name);
+}
+
+export function firingsOf(db: Queryable, scheduleId: string, limit: number): Promise<Firing[]> {
+  return db.select().from(firings).where(eq(firings.scheduleId, scheduleId)).orderBy(desc(firings.dueAt)).limit(limit);
+}

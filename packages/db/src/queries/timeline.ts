@@ -1,0 +1,101 @@
+import type { Job, RunEvent } from "@truetap/protocol";
+import { and, between, desc, eq, gt, lt, ne, sql } from "drizzle-orm";
+import type { Queryable } from "../database";
+import {
+  type Attempt,
+  attempts,
+  events,
+  frozenJobs,
+  hostContacts,
+  hosts,
+  phones,
+  type Run,
+  type RunNote,
+  runNotes,
+  runs,
+} from "../schema";
+
+const CONTACTS_MAX = 1000;
+
+/** A time when the host was silent, in the database's time. `to` is null if it had not come back. */
+export interface Gap {
+  from: number;
+  to: number | null;
+}
+
+export interface AttemptView
+  extends Pick<Attempt, "id" | "number" | "state" | "phoneId" | "hostId" | "startedAt" | "finishedAt">,
+    Pick<Attempt, "outcome" | "cause" | "message"> {
+  phone: string;
+  host: string;
+  virtual: boolean;
+  gaps: Gap[];
+}
+
+async function gapsIn(db: Queryable, { hostId, startedAt, finishedAt }: Omit<AttemptView, "gaps">): Promise<Gap[]> {
+  if (!startedAt) return [];
+  const { at, online } = hostContacts;
+  const contacts = await db
+    .select({ at, online })
+    .from(hostContacts)
+    .where(and(eq(hostContacts.hostId, hostId), finishedAt ? between(at, startedAt, finishedAt) : gt(at, startedAt)))
+    .orderBy(at, hostContacts.id)
+    .limit(CONTACTS_MAX);
+  const gaps: Gap[] = [];
+  for (const contact of contacts) {
+    const last = gaps.at(-1);
+    if (contact.online && last) last.to ??= +contact.at;
+    else if (!contact.online && last?.to !== null) gaps.push({ from: +contact.at, to: null });
+  }
+  return gaps;
+}
+
+/** Every attempt that started, in order. */
+export async function attemptsOf(db: Queryable, runId: string): Promise<AttemptView[]> {
+  const { id, number, state, phoneId, hostId, startedAt, finishedAt, outcome, cause, message } = attempts;
+  const where = { phone: phones.name, host: hosts.name, virtual: phones.virtual };
+  const found = await db
+    .select({ id, number, state, phoneId, hostId, startedAt, finishedAt, outcome, cause, message, ...where })
+    .from(attempts)
+    .innerJoin(phones, eq(phones.id, phoneId))
+    .innerJoin(hosts, eq(hosts.id, hostId))
+    .where(and(eq(attempts.runId, runId), ne(state, "offered")))
+    .orderBy(number);
+  return Promise.all(found.map(async (attempt) => ({ ...attempt, gaps: await gapsIn(db, attempt) })));
+}
+
+/** The events after `seq`, without the list of elements that answers a remote step, which no timeline shows. */
+export async function eventsAfter(db: Queryable, attemptId: string, seq: number, limit: number): Promise<RunEvent[]> {
+  const found = await db
+    .select({ body: sql<RunEvent>`jsonb_set(${events.body}, '{look}', 'null', false)`.mapWith(events.body) })
+    .from(events)
+    .where(and(eq(events.attemptId, attemptId), gt(events.seq, seq)))
+    .orderBy(events.seq)
+    .limit(limit);
+  return found.map(({ body }) => body);
+}
+
+export async function frozenJobOf(db: Queryable, { jobHash }: Pick<Run, "jobHash">): Promise<Job | null> {
+  const [frozen] = jobHash ? await db.select().from(frozenJobs).where(eq(frozenJobs.hash, jobHash)) : [];
+  return frozen?.job ?? null;
+}
+
+/** The same job's last pass before this run or, when there is none, its latest. Real and virtual are never mixed. */
+export async function lastPassOf(db: Queryable, run: Run): Promise<string | null> {
+  if (run.kind !== "job") return null;
+  const alike = and(eq(runs.jobName, run.jobName), eq(runs.outcome, "passed"), eq(runs.virtual, run.virtual));
+  for (const side of [lt, gt]) {
+    const [pass] = await db
+      .select({ id: runs.id })
+      .from(runs)
+      .where(and(alike, side(runs.position, run.position)))
+      .orderBy(desc(runs.position))
+      .limit(1);
+    if (pass) return pass.id;
+  }
+  return null;
+}
+
+export function notesOf(db: Queryable, runId: string): Promise<RunNote[]> {
+  return db.select().from(runNotes).where(eq(runNotes.runId, runId)).orderBy(runNotes.id);
+}
