@@ -14,7 +14,16 @@ const STALE_AFTER: Partial<Record<keyof Outputs, Topic[]>> = {
   phones: ["phone", "host", "run"],
   hosts: ["phone", "host"],
   groups: ["phone"],
+  sweeps: ["run"],
   control: ["run", "timeline"],
+  runs: ["run", "host"],
+  timeline: ["timeline"],
+  notes: ["timeline"],
+  queue: ["run", "phone", "host"],
+  alerts: ["alert"],
+  jobs: ["job", "run"],
+  batches: ["batch"],
+  schedules: ["schedule"],
 };
 
 function isStale({ queryKey }: Query, changes: readonly Change[]): boolean {

@@ -6,6 +6,7 @@ import {
   CalendarClock,
   ChartLine,
   FileCode,
+  FlaskConical,
   Grid3x3,
   History,
   Laptop,
@@ -55,6 +56,7 @@ const GROUPS: Place[][] = [
   [
     { href: "/jobs", name: "Jobs", icon: FileCode },
     { href: "/batches", name: "Batches", icon: Grid3x3 },
+    { href: "/sweeps", name: "Sweeps", icon: FlaskConical },
     { href: "/schedules", name: "Schedules", icon: CalendarClock },
   ],
   [{ href: "/settings", name: "Settings", icon: Settings }],

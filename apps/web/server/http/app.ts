@@ -12,8 +12,10 @@ import { bearerToken, isToken } from "../auth/tokens";
 import { backupRoutes } from "../backup/route";
 import { explain } from "../explain";
 import { LIMITS } from "../limits";
+import { mcpRoutes } from "../mcp/route";
 import { Refused } from "../refused";
 import type { Services } from "../services";
+import { sweepRoutes } from "../sweeps/routes";
 import { VERSION } from "../version";
 import { fileRoutes } from "./files";
 import { allow, type HttpEnv, limitBody } from "./guard";
@@ -51,6 +53,8 @@ export const routes = new Hono<HttpEnv>()
   .on(["GET", "POST"], `${TRPC_PATH}/*`, limitBody("A request", LIMITS.requestBytes), callProcedures)
   .route("/", restRoutes)
   .route("/", fileRoutes)
+  .route("/", sweepRoutes)
+  .route("/", mcpRoutes)
   .route("/", backupRoutes);
 
 function setGuardHeaders({ env: { outgoing }, var: { services } }: Context<HttpEnv>): void {

@@ -1,32 +1,20 @@
-import type { JobChoice } from "@truetap/db";
-import { API_PREFIX, formatProblem, type HostEnrolment, type Job, QueueRequest, readJob } from "@truetap/protocol";
+import { API_PREFIX, type HostEnrolment, QueueRequest } from "@truetap/protocol";
 import { type Context, Hono } from "hono";
 import { z } from "zod";
 import { enrolHost } from "../auth/host-tokens";
 import { Name } from "../auth/people";
 import { LIMITS } from "../limits";
-import { Refused } from "../refused";
+import { chooseJob, GivenJob } from "./given-job";
 import { allow, type HttpEnv, limitBody, readJson } from "./guard";
 import { findRuns, RunFilter, reportAlerts, reportPhones, reportRun, reportRuns, requireRun } from "./reports";
 
 const limited = limitBody("A request", LIMITS.requestBytes);
 
-/** A job given as JSON is read like a file, so that the same limits and rules hold for it. */
-const Queueing = QueueRequest.extend({ job: z.looseObject({}).optional() });
-
-async function readOrRefuse(source: string, located: boolean): Promise<Job> {
-  const { job, problems } = await readJob(source, {});
-  if (job) return job;
-  const lines = problems.slice(0, 10).map((problem) => (located ? formatProblem(problem, "source") : problem.message));
-  throw new Refused(lines.join("\n"), "bad_job");
-}
+const Queueing = QueueRequest.extend(GivenJob.shape);
 
 async function queue(c: Context<HttpEnv>): Promise<Response> {
   const { job, source, saved, ...options } = Queueing.parse(await readJson(c));
-  if ([job, source, saved].filter((given) => given !== undefined).length !== 1)
-    throw new Refused('Give exactly one of "job", "source" and "saved".');
-  const choice: JobChoice =
-    saved === undefined ? { job: await readOrRefuse(source ?? JSON.stringify(job), job === undefined) } : { saved };
+  const choice = await chooseJob({ job, source, saved });
   const { services, actor, origin } = c.var;
   return c.json(await reportRun(services, origin, await services.fleet.queueRun(choice, options, actor)), 201);
 }

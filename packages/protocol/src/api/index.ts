@@ -1,1 +1,2 @@
 export * from "./rest";
+export * from "./sweeps";

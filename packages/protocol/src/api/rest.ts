@@ -2,15 +2,7 @@ import { z } from "zod";
 import { Job, Variables } from "../job/job";
 import { PhoneState } from "../run/words";
 
-/**
- * The HTTP API, for the CLI and for curl. It takes `Authorization: Bearer` and JSON.
- *
- *   POST /runs  QueueRequest -> RunReport     GET /runs?limit=&status=&outcome=&phone=&job=&id=a&id=b -> RunReport[]
- *   GET /runs/ID -> RunReport with steps      POST /runs/ID/cancel -> RunReport
- *   GET /phones -> PhoneReport[]              GET /alerts -> AlertReport[]
- *   POST /hosts { name } -> HostEnrolment     POST /builds?name=FILE with the .ipa as the body -> BuildRef
- *   GET /me -> { name, role }
- */
+/** The HTTP API, for the CLI and for curl. Its routes are in docs/api.md. */
 export const API_PREFIX = "/api/v1";
 
 /** The body of every refusal. `message` names the cause and the next step. */

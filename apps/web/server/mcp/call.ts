@@ -1,0 +1,34 @@
+import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import type { Role } from "@truetap/db";
+import { requireRole } from "../auth/actor";
+import { explain } from "../explain";
+import type { HttpEnv } from "../http/guard";
+
+/** Who is calling, on which dashboard. Nothing else lives between requests, so any process can answer the next one. */
+export type Caller = HttpEnv["Variables"];
+
+export function words(text: string, isError = false): CallToolResult {
+  return { content: [{ type: "text", text }], isError };
+}
+
+export function facts(value: Record<string, unknown>): CallToolResult {
+  return { ...words(JSON.stringify(value)), structuredContent: value };
+}
+
+/** A refusal goes back as the tool's answer, which is what a model gets to read. */
+export function handler<Input>(
+  { actor, services }: Caller,
+  least: Role,
+  answer: (input: Input) => Promise<CallToolResult>,
+): (input: Input) => Promise<CallToolResult> {
+  return async (input) => {
+    try {
+      requireRole(actor, least);
+      return await answer(input);
+    } catch (error) {
+      const { status, message } = explain(error);
+      if (status === 500) services.log.error({ err: error }, "An MCP tool failed");
+      return words(message, true);
+    }
+  };
+}

@@ -1,0 +1,128 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import type { Run } from "@truetap/db";
+import {
+  describeAnswer,
+  Id,
+  PHONE_TOOLS,
+  type PhoneToolName,
+  type RemoteCommand,
+  toolCommand,
+} from "@truetap/protocol";
+import { z } from "zod";
+import { readEvidence } from "../evidence/evidence";
+import { reportRun } from "../http/reports";
+import { Refused } from "../refused";
+import { requireRun } from "../scheduler/queue";
+import { type Caller, facts, handler, words } from "./call";
+
+/** Clients give up on a call after a minute. */
+const WAIT_MAX_SECONDS = 45;
+const UPLOAD_WAIT_MS = 5000;
+const UPLOAD_POLL_MS = 50;
+const READ_ONLY: PhoneToolName[] = ["look", "expect", "expect_gone", "wait"];
+
+/** Never implied. Two clients may share a token, and a tap meant for one phone must not land on another. */
+const ByRun = z.strictObject({ run: Id.describe("The run that take_phone gave") });
+
+const Take = z.strictObject({
+  phone: z.string().min(1).max(200).optional().describe("A name from list_phones. Without it, any free phone"),
+  tags: z.array(z.string().min(1).max(200)).max(50).optional().describe("Only a phone that has all these tags"),
+  purpose: z.string().trim().min(1).max(150).optional().describe("A few words for the run's title in history"),
+  idle_seconds: z.int().min(1).max(3600).default(300).describe("The phone is released after this long with no call"),
+  wait_seconds: z.int().min(1).max(WAIT_MAX_SECONDS).default(20).describe("How long to wait for a free phone"),
+});
+
+const INPUTS = Object.entries(PHONE_TOOLS).map(([name, { description, input }]) => ({
+  name: name as PhoneToolName,
+  description,
+  inputSchema: (input as z.ZodObject).safeExtend(ByRun.shape),
+}));
+
+function ended({ id, outcome, cause, message, flags }: Run): CallToolResult {
+  const why = flags.includes("idle_limit") ? "It was idle for too long" : message;
+  const blame = outcome === "rig_fault" ? " The rig is to blame, not you." : "";
+  return words(`Run ${id} has ended ${outcome} (${cause}). ${why}.${blame} To go on, call take_phone.`, true);
+}
+
+/** Evidence travels beside the control socket, so a picture can arrive just after the answer that names it. */
+async function picture({ services }: Caller, hash: string): Promise<CallToolResult["content"][number]> {
+  for (let waitedMs = 0; waitedMs < UPLOAD_WAIT_MS; waitedMs += UPLOAD_POLL_MS) {
+    const found = await readEvidence(services, hash);
+    if (found) return { type: "image", data: found.bytes.toString("base64"), mimeType: found.contentType };
+    await sleep(UPLOAD_POLL_MS);
+  }
+  return { type: "text", text: "The screenshot has not arrived from the phone's host. Look again." };
+}
+
+async function drive(caller: Caller, runId: string, command: RemoteCommand): Promise<CallToolResult> {
+  const { fleet, db } = caller.services;
+  try {
+    const answer = await fleet.remoteStep(runId, command, caller.actor);
+    const worked = !answer.refused && (answer.result?.verdict ?? "verified") === "verified";
+    const told = words(describeAnswer(answer), !worked);
+    if (answer.screenshot) told.content.push(await picture(caller, answer.screenshot));
+    return told;
+  } catch (error) {
+    const run = error instanceof Refused && error.code === "conflict" ? await requireRun(db, runId) : undefined;
+    if (run?.kind === "remote" && run.status === "finished") return ended(run);
+    throw error;
+  }
+}
+
+async function take(caller: Caller, input: z.infer<typeof Take>): Promise<CallToolResult> {
+  const { services, actor, audit } = caller;
+  const { fleet } = services;
+  const queued = await fleet.takeControl(
+    {
+      selector: { name: input.phone, tags: input.tags },
+      title: input.purpose ? `MCP: ${input.purpose}` : "MCP client",
+      idleSeconds: input.idle_seconds,
+      // Should this process die while it waits, the run must not take a phone later for nobody.
+      queueTimeoutSeconds: input.wait_seconds + WAIT_MAX_SECONDS,
+    },
+    actor,
+  );
+  const hopeless = (await fleet.waitingFor([queued])).get(queued.id)?.matchable === false;
+  const run = hopeless ? queued : await fleet.whenStarted(queued.id, input.wait_seconds * 1000);
+  if (run.status === "finished") return ended(run);
+  if (run.status === "queued") {
+    const why = (await fleet.waitingFor([run])).get(run.id)?.message ?? "";
+    await fleet.cancelRun(run.id, actor);
+    return words(`No phone was taken. ${why}`, true);
+  }
+  await audit("phone.control", run.phoneName ?? "", { run: run.id });
+  const { id, phoneName: phone, virtual } = run;
+  const held = `You hold ${JSON.stringify(phone)}${virtual ? ", a virtual iPhone" : ""}. Pass run "${id}" to every call, and to release_phone at the end.`;
+  const { content, isError } = await drive(caller, id, { kind: "look" });
+  if (isError) return { content, isError };
+  return { content: [...words(held).content, ...content], structuredContent: { run: id, phone, virtual } };
+}
+
+/** Holding a phone is a run, with its lease, its idle limit and its timeline. */
+export function addHoldingTools(server: McpServer, caller: Caller): void {
+  const { services, actor, origin } = caller;
+  server.registerTool(
+    "take_phone",
+    {
+      description: "Take a phone for your own use. Gives a run, which every other phone tool needs.",
+      inputSchema: Take,
+    },
+    handler(caller, "member", (input) => take(caller, input)),
+  );
+  for (const { name, ...tool } of INPUTS)
+    server.registerTool(
+      name,
+      { ...tool, annotations: { readOnlyHint: READ_ONLY.includes(name) } },
+      handler(caller, "member", ({ run, ...input }) => drive(caller, String(run), toolCommand(name, input))),
+    );
+  server.registerTool(
+    "release_phone",
+    { description: "Give the phone back, leaving it as it is. The run stays in history.", inputSchema: ByRun },
+    handler(caller, "member", async ({ run }) => {
+      const { steps: _, ...report } = await reportRun(services, origin, await services.fleet.release(run, actor));
+      return facts(report);
+    }),
+  );
+}

@@ -1,0 +1,27 @@
+import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
+import { PHONE_TOOLS_GUIDE } from "@truetap/protocol";
+import { Hono } from "hono";
+import { allow, type HttpEnv, limitBody, readJson } from "../http/guard";
+import { LIMITS } from "../limits";
+import { VERSION } from "../version";
+import { addFleetTools } from "./fleet";
+import { addHoldingTools } from "./holding";
+
+const PATH = "/mcp";
+const INSTRUCTIONS = `These tools drive iPhones. Call take_phone, use the phone with the run that it gives, then call release_phone.
+${PHONE_TOOLS_GUIDE}`;
+
+/** A server for each request and no session, since a held phone is a run in the database that every process shares. */
+export const mcpRoutes = new Hono<HttpEnv>()
+  .post(PATH, allow("viewer"), limitBody("A request", LIMITS.requestBytes), async (c) => {
+    const parsedBody = await readJson(c);
+    const server = new McpServer({ name: "truetap", version: VERSION }, { instructions: INSTRUCTIONS });
+    addFleetTools(server, c.var);
+    addHoldingTools(server, c.var);
+    const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
+    await server.connect(transport);
+    return transport.handleRequest(c.req.raw, { parsedBody }).finally(() => server.close());
+  })
+  // This status is how a server says that it has no stream to open and no session to end.
+  .on(["GET", "DELETE"], PATH, allow("viewer"), (c) => c.body(null, 405, { allow: "POST" }));

@@ -1,0 +1,25 @@
+import { Score, type SweepReport, SweepRun } from "@truetap/protocol";
+import { stringify } from "csv-stringify/sync";
+
+function toCsv(rows: object[], columns: string[]): string {
+  return stringify(rows, {
+    header: true,
+    columns,
+    // Without the mark, Excel reads UTF-8 as the system's own encoding.
+    bom: true,
+    escape_formulas: true,
+    cast: { boolean: String, number: (value) => String(Number(value.toFixed(6))), object: (list) => String(list) },
+  });
+}
+
+/** One row for each model over all the tasks, with `task` empty, then one for each task and model. */
+export function scoresCsv({ scores, tasks, virtual }: SweepReport): string {
+  const rows = [{ name: "", flags: [], scores }, ...tasks].flatMap(({ name, flags, scores }) =>
+    scores.map((score) => ({ task: name, ...score, flags, virtual })),
+  );
+  return toCsv(rows, ["task", ...Object.keys(Score.shape), "flags", "virtual"]);
+}
+
+export function runsCsv(runs: SweepRun[]): string {
+  return toCsv(runs, Object.keys(SweepRun.shape));
+}
