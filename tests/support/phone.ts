@@ -1,6 +1,5 @@
 import { createPhone, httpTransport, runJob, TransportError } from "@truetap/device";
-import { foldSteps, systemClock } from "@truetap/protocol";
-import { formatProblem, readJob } from "@truetap/protocol/read";
+import { foldSteps, formatProblem, readJob, systemClock } from "@truetap/protocol";
 import { ConnectionLost, SimulatedClock, VirtualIphone } from "@truetap/virtual-iphone";
 
 /** Carries requests to a virtual iPhone with no socket, and times them out on its clock. */
@@ -27,7 +26,7 @@ export function directTransport(iphone, clock) {
 export async function jobOf(source) {
   const text = typeof source === "string" ? source : JSON.stringify(Array.isArray(source) ? { steps: source } : source);
   const { job, problems } = await readJob(text, { file: "job.yaml" });
-  if (!job) throw new Error(problems.map((problem) => formatProblem("job.yaml", problem)).join("\n"));
+  if (!job) throw new Error(problems.map((problem) => formatProblem(problem)).join("\n"));
   return job;
 }
 
@@ -65,7 +64,20 @@ export function simulatedPhone({ through = (transport) => transport, ...options 
   return rig(iphone, clock, through(directTransport(iphone, clock), iphone));
 }
 
-/** The same over real sockets, in real time. */
+/** A simulated phone on which a person has opened an app and pressed these labels. */
+export function phoneAt([bundleId, ...labels], options = {}) {
+  const simulated = simulatedPhone(options);
+  simulated.iphone.open(bundleId, ...labels);
+  return simulated;
+}
+
+/** How many taps reached the thing with this label. */
+export function deliveredTaps(iphone, label) {
+  return iphone.record.touches.filter(({ kind, target, delivered }) => kind === "tap" && delivered && target === label)
+    .length;
+}
+
+/** The device core on a virtual iPhone over real sockets, in real time. */
 export async function servedPhone(options = {}) {
   const iphone = new VirtualIphone(options);
   const server = await iphone.listen();

@@ -1,19 +1,14 @@
-import { type Condition, describeTarget, quote, type Rect, type Target } from "@truetap/protocol";
-import { itemsOf, sameLayout } from "../screen/changes";
+import { type Condition, quote, type Rect, type Target } from "@truetap/protocol";
 import { type Candidate, describeNode, findCandidates, screenText } from "../screen/match";
 import { matchPattern } from "../screen/pattern";
 import { nameOf, scrollerOf } from "../screen/roles";
 import type { Screen } from "../screen/screen";
 import { nearestTexts } from "../screen/text";
-import { doubtAbout } from "../screen/whole";
 import { isInFront, resolveApp } from "./app-names";
 import type { StepContext } from "./context";
 import { requireSession } from "./session";
 
 const ANSWER_CHARACTERS = 400;
-const ABSENT_READS = 3;
-/** The reads that prove an absence span at least this, so that a list caught while it reloads is not taken for empty. */
-const ABSENT_SPAN_MS = 400;
 const NEAREST_COUNT = 3;
 
 /** `holds` is null when the phone could not tell. */
@@ -23,21 +18,7 @@ export interface Reading {
   rect?: Rect;
 }
 
-/** A condition or its opposite, read over time. */
-export interface Check {
-  /** Such as `"Pause" to appear`. */
-  readonly expected: string;
-  /** Such as `"Pause" did not appear`. */
-  readonly missed: string;
-  /** The latest reading. */
-  last: Reading;
-  /** Whether it is proven. `reuse` lets a fresh read serve. */
-  read(reuse?: boolean): Promise<boolean>;
-  /** Whether the reads so far point to it, though more are needed. */
-  undecided(): boolean;
-}
-
-function targetOf(condition: Condition): Target | null {
+export function targetOf(condition: Condition): Target | null {
   const {
     app: _app,
     app_state: _state,
@@ -106,6 +87,9 @@ async function readTarget(
   if (!sure && !screen.hasVisibility) {
     const seen = await step.sight.tryRead(true);
     if (!seen) return { holds: null, saw: "the snapshot failed" };
+    // Two reads that disagree on whether it is there at all prove neither.
+    if (findCandidates(seen, target).length === 0 && seen.nodes.length < screen.nodes.length)
+      return { holds: null, saw: "it was in one read and missing from the next" };
     if (seen.hasVisibility) return readTarget(step, seen, target, outOfSightCounts);
   }
   if (found) return { holds: true, saw: whereIs(screen, found), rect: found.placement.rect };
@@ -163,63 +147,4 @@ export async function readCondition(
   }
   step.log("read", reading.saw);
   return reading;
-}
-
-/** Presence needs one read with the element on screen and uncovered. */
-export function presence(step: StepContext, condition: Condition): Check {
-  const named = describeTarget(condition);
-  return {
-    expected: `${named} to appear`,
-    missed: `${named} did not appear`,
-    last: { holds: null, saw: "nothing was read" },
-    undecided: () => false,
-    async read(reuse) {
-      this.last = await readCondition(step, condition, { reuse });
-      return this.last.holds === true;
-    },
-  };
-}
-
-/** Absence needs three settled reads that agree and look whole. */
-export function absence(step: StepContext, condition: Condition): Check {
-  const named = describeTarget(condition);
-  const looksAtTree = targetOf(condition) !== null || condition.screen_pattern !== undefined;
-  let agreeing: { screen: Screen | null; at: number }[] = [];
-  let depthLimit: number | undefined;
-  let extraReads = 0;
-
-  async function doubt(screen: Screen): Promise<string | null> {
-    depthLimit ??= await step.phone.session.depthLimit();
-    return doubtAbout(screen, depthLimit);
-  }
-
-  /** Off-screen rows count too: a list that comes back short loses those first. */
-  function agree(a: Screen | null, b: Screen | null): boolean {
-    const offScreen = (screen: Screen): number => screen.nodes.length - itemsOf(screen).length;
-    return a === null || b === null || (sameLayout(a, b) && offScreen(a) === offScreen(b));
-  }
-
-  return {
-    expected: `${named} to be gone`,
-    missed: `${named} did not go`,
-    last: { holds: null, saw: "nothing was read" },
-    undecided: () => agreeing.length > 0 && extraReads++ < 3 * ABSENT_READS,
-    async read() {
-      const reading = await readCondition(step, condition, { outOfSightCounts: !condition.or_out_of_sight });
-      const screen = looksAtTree ? step.sight.last : null;
-      const unsure = reading.holds === false && screen && (await doubt(screen));
-      if (reading.holds !== false || unsure) {
-        agreeing = [];
-        this.last = unsure ? { holds: null, saw: unsure } : { ...reading, holds: reading.holds && false };
-        return false;
-      }
-      agreeing = [...agreeing.filter((earlier) => agree(earlier.screen, screen)), { screen, at: step.now() }];
-      const proven = agreeing.length >= ABSENT_READS && step.now() - (agreeing[0]?.at ?? 0) >= ABSENT_SPAN_MS;
-      this.last = proven
-        ? { holds: true, saw: `${named} is absent from ${agreeing.length} settled reads` }
-        : { holds: null, saw: "it is missing, but the screen did not settle" };
-      if (!proven) await step.clock.sleep(ABSENT_SPAN_MS / (ABSENT_READS - 1) / 2);
-      return proven;
-    },
-  };
 }

@@ -1,6 +1,7 @@
 import type { Condition, StepArgs, When } from "@truetap/protocol";
 import { changesBetween, isEmpty } from "../screen/changes";
-import { absence, type Check, presence, readCondition } from "./conditions";
+import { absence, type Check, presence } from "./checks";
+import { readCondition } from "./conditions";
 import type { StepContext } from "./context";
 import { requireUnlocked } from "./lock";
 import { countReads, inSeconds, type Proof, Unproven } from "./proof";

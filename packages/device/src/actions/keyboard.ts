@@ -1,6 +1,6 @@
-import type { StepArgs } from "@truetap/protocol";
+import type { Point, Rect, StepArgs } from "@truetap/protocol";
 import { itemsOf } from "../screen/changes";
-import { centre, holds } from "../screen/geometry";
+import { centre, grow, holds } from "../screen/geometry";
 import { isControl, isField } from "../screen/roles";
 import type { Screen } from "../screen/screen";
 import { mainScroller, planScroll } from "../screen/scrolling";
@@ -84,6 +84,15 @@ export async function pressKey(step: StepContext, args: StepArgs["press_key"]): 
   return touch(step, gestures.keys(key, args.key), { screen, target: null }, plan);
 }
 
+/** A place in `area` where the tree shows nothing at all. */
+function blankPoint(screen: Screen, area: Rect | null): Point | undefined {
+  if (!area) return undefined;
+  const taken = itemsOf(screen).map(({ rect }) => grow(rect, 4));
+  return [area.x + area.width / 2, area.x + 6]
+    .flatMap((x) => [0.9, 0.7, 0.5, 0.3].map((share) => ({ x, y: area.y + area.height * share })))
+    .find((point) => !taken.some((rect) => holds(rect, point)));
+}
+
 /** Ways to put the keyboard away that cannot submit the form, as the Return key would. */
 function dismissals(screen: Screen): gestures.Gesture[] {
   const top = screen.keyboard?.y ?? 0;
@@ -96,9 +105,11 @@ function dismissals(screen: Screen): gestures.Gesture[] {
     ({ node, rect }) => node.type === "StaticText" && !takers.some((taker) => holds(taker.rect, centre(rect))),
   );
   const scroller = mainScroller(screen);
+  const blank = blankPoint(screen, screen.viewport(scroller));
   const scroll = scroller && planScroll(screen, screen.viewport(scroller), "up", 60);
   const routes = [
     done && gestures.tap(centre(done.rect)),
+    blank && gestures.tap(blank),
     gestures.dismissKeyboard(),
     text && gestures.tap(centre(text.rect)),
     scroll && gestures.drag(scroll.from, scroll.to),

@@ -36,6 +36,8 @@ export class Sight {
   habits: Habits = { restless: [], calm: [] };
   /** The latest screen, however stale. For evidence and messages, never for aiming. */
   last: Screen | null = null;
+  /** The read of this same screen that held the most, against which a short one is told. */
+  fullest: Screen | null = null;
   private frameAskedAt = Number.NEGATIVE_INFINITY;
 
   constructor(private readonly phone: Phone) {}
@@ -52,6 +54,9 @@ export class Sight {
     const screen = await observer.screen({ visibility });
     if (!screen) return null;
     if (this.last && isAnother(this.last, screen)) this.habits = { restless: [], calm: [] };
+    const { fullest } = this;
+    const same = fullest?.appName === screen.appName && fullest.title === screen.title;
+    if (!same || screen.nodes.length >= fullest.nodes.length) this.fullest = screen;
     this.last = screen;
     this.reads = [...this.reads.slice(1 - READS_KEPT), { screen, askedAt, at: clock.monotonic() }];
     return screen;

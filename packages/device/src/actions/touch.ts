@@ -1,7 +1,8 @@
 import type { Condition } from "@truetap/protocol";
 import { replacedBetween } from "../screen/changes";
 import type { Gesture } from "../wda/gestures";
-import { absence, type Check, presence, readCondition } from "./conditions";
+import { absence, type Check, presence } from "./checks";
+import { readCondition } from "./conditions";
 import type { StepContext } from "./context";
 import { type Baseline, EffectWatch } from "./effect";
 import { countReads, type Proof, Unproven } from "./proof";

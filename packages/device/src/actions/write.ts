@@ -187,14 +187,15 @@ export async function reachState<T>(
 ): Promise<T> {
   const written = await write(step, first, { read, repeatable: true });
   if (written.proof !== null) return written.proof;
-  const failure = await contradicted(step, written, shortfall());
+  let failure = await contradicted(step, written, shortfall());
   // An app that is not installed is not, by any route.
   if (written.claim.kind === "refused" && first.anywhere) throw failure;
   for (const route of others) {
     // A slow phone has had its chance by now.
     const again = await write(step, route, { read, timeoutMs: step.timeoutMs / 2, repeatable: true });
     if (again.proof !== null) return again.proof;
-    await contradicted(step, again, shortfall());
+    const later = await contradicted(step, again, shortfall());
+    if (failure.shortfall.verdict === "failed") failure = later;
   }
   throw failure;
 }

@@ -3,10 +3,11 @@ import { z } from "zod";
 import { RigFault, WdaError } from "./errors";
 import { TransportError, type WdaRequest, type WdaResponse, type WdaTransport } from "./transport";
 
-// A request, the wait for the queue behind it and the last look at /status end within 25 s together.
+// A request and the wait for the queue behind it end within 25 s together.
 const READ_TIMEOUT_MS = 10_000;
-const QUEUE_TIMEOUT_MS = 9000;
-const STATUS_TIMEOUT_MS = 3000;
+const QUEUE_TIMEOUT_MS = 10_000;
+const QUEUE_AFTER_WRITE_TIMEOUT_MS = 16_000;
+const STATUS_TIMEOUT_MS = 6000;
 const READ_TRIES = 3;
 const RETRY_PAUSE_MS = 250;
 
@@ -65,7 +66,7 @@ export class WdaClient {
 
   /** Waits until no earlier write can still land. Throws a RigFault if the queue does not empty. */
   async settle(): Promise<void> {
-    if (this.unanswered) await this.drain();
+    if (this.unanswered) await this.drain(QUEUE_AFTER_WRITE_TIMEOUT_MS);
   }
 
   /** False while a write that got no answer may still land. */
@@ -75,14 +76,18 @@ export class WdaClient {
   }
 
   /** /health waits its turn and does no work, so its answer shows that everything queued before it has run. */
-  async drain(): Promise<void> {
-    let failure = await this.knock("/health", QUEUE_TIMEOUT_MS);
-    if (failure?.kind === "dropped") failure = await this.knock("/health", QUEUE_TIMEOUT_MS);
+  async drain(timeoutMs = QUEUE_TIMEOUT_MS): Promise<void> {
+    const health = this.knock("/health", timeoutMs).then((failure) =>
+      failure?.kind === "dropped" ? this.knock("/health", timeoutMs) : failure,
+    );
+    // Asked meanwhile, so that a runner that answers nothing at all is not given the queue's longer wait.
+    const silent = this.knock("/status", STATUS_TIMEOUT_MS);
+    const failure = await Promise.race([health, silent.then((found) => (found?.kind === "timeout" ? found : health))]);
     // A runner that has died took its queue with it.
     if (!failure || failure.kind === "unreachable") this.unanswered = false;
     if (!failure) return;
-    const silent = failure.kind === "timeout" ? await this.knock("/status", STATUS_TIMEOUT_MS) : failure;
-    if (silent) throw unreachable(silent);
+    const gone = failure.kind === "timeout" ? await silent : failure;
+    if (gone) throw unreachable(gone);
     throw new RigFault("queue_hung", "the runner answers /status, but its request queue is hung");
   }
 
