@@ -17,6 +17,6 @@ export const sweepsRouter = router({
   prices: viewer.query(({ ctx }) => readPrices(ctx.db)),
   setPrices: admin.input(z.object({ prices: ModelPrices })).mutation(async ({ ctx, input }) => {
     await writePrices(ctx.db, input.prices);
-    await ctx.audit("settings.prices", "Model prices", input);
+    await ctx.audit("settings.prices", "Model prices", { models: input.prices.length });
   }),
 });

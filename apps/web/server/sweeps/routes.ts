@@ -59,6 +59,6 @@ export const sweepRoutes = new Hono<HttpEnv>()
   .put("/prices", allow("admin"), limited, async (c) => {
     const prices = ModelPrices.parse(await readJson(c));
     await writePrices(c.var.services.db, prices);
-    await c.var.audit("settings.prices", "Model prices", { prices });
+    await c.var.audit("settings.prices", "Model prices", { models: prices.length });
     return c.json(prices);
   });
