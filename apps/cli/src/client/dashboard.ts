@@ -10,6 +10,9 @@ import {
   PhoneReport,
   type QueueRequest,
   RunReport,
+  SweepReport,
+  type SweepRequest,
+  SweepSummary,
 } from "@truetap/protocol";
 import { request } from "undici";
 import { z } from "zod";
@@ -32,9 +35,14 @@ interface Call {
   upload?: { body: Readable; bytes: number };
 }
 
-function parseJson(text: string): unknown {
+interface Answer {
+  status: number;
+  body: Buffer;
+}
+
+function parseJson(body: Buffer): unknown {
   try {
-    return JSON.parse(text);
+    return JSON.parse(body.toString());
   } catch {
     return undefined;
   }
@@ -87,11 +95,33 @@ export class Dashboard {
     });
   }
 
-  private async send(
-    method: "GET" | "POST",
-    path: string,
-    { query = {}, json, upload }: Call,
-  ): Promise<{ status: number; body: unknown }> {
+  queueSweep(json: SweepRequest): Promise<SweepReport> {
+    return this.call("POST", "/sweeps", SweepReport, { json });
+  }
+
+  sweeps(): Promise<SweepSummary[]> {
+    return this.call("GET", "/sweeps", z.array(SweepSummary));
+  }
+
+  sweep(id: string): Promise<SweepReport> {
+    return this.call("GET", `/sweeps/${encodeURIComponent(id)}`, SweepReport);
+  }
+
+  cancelSweep(id: string): Promise<SweepReport> {
+    return this.call("POST", `/sweeps/${encodeURIComponent(id)}/cancel`, SweepReport, { json: {} });
+  }
+
+  sweepAgain(id: string): Promise<SweepReport> {
+    return this.call("POST", `/sweeps/${encodeURIComponent(id)}/again`, SweepReport, { json: {} });
+  }
+
+  async sweepExport(id: string, file: string): Promise<Buffer> {
+    const answer = await this.send("GET", `/sweeps/${encodeURIComponent(id)}/${file}`, {});
+    if (answer.status === 200) return answer.body;
+    throw this.refusal(answer);
+  }
+
+  private async send(method: "GET" | "POST", path: string, { query = {}, json, upload }: Call): Promise<Answer> {
     const headers = {
       authorization: `Bearer ${this.credentials.token}`,
       "content-type": upload ? "application/octet-stream" : "application/json",
@@ -106,7 +136,7 @@ export class Dashboard {
         headersTimeout: upload ? UPLOAD_ANSWER_TIMEOUT_MS : ANSWER_TIMEOUT_MS,
         bodyTimeout: ANSWER_TIMEOUT_MS,
       });
-      return { status: statusCode, body: parseJson(await body.text()) };
+      return { status: statusCode, body: Buffer.from(await body.arrayBuffer()) };
     } catch (error) {
       throw new Unavailable(
         `Cannot reach the dashboard at ${this.url}: ${reasonOf(error)}. Check TRUETAP_URL, or start it with "truetap up".`,
@@ -115,17 +145,21 @@ export class Dashboard {
   }
 
   private async call<T>(method: "GET" | "POST", path: string, schema: z.ZodType<T>, call: Call = {}): Promise<T> {
-    const { status, body } = await this.send(method, path, call);
-    const answer = status < 300 ? schema.safeParse(body) : undefined;
-    if (answer?.success) return answer.data;
+    const answer = await this.send(method, path, call);
+    const parsed = answer.status < 300 ? schema.safeParse(parseJson(answer.body)) : undefined;
+    if (parsed?.success) return parsed.data;
+    throw this.refusal(answer);
+  }
+
+  private refusal({ status, body }: Answer): Refused {
     if (status === 401)
-      throw new Refused(
+      return new Refused(
         `The dashboard at ${this.url} refused the token. Make a new one in its settings, then run "truetap login" or set TRUETAP_TOKEN.`,
       );
     const message =
-      ApiError.safeParse(body).data?.error.message ??
+      ApiError.safeParse(parseJson(body)).data?.error.message ??
       `${this.url} answered HTTP ${status}, but not as a Truetap dashboard does. Check the address, and any proxy before it.`;
-    throw status >= 500 || status === 429 || status === 408 ? new Unavailable(message) : new Refused(message);
+    return status >= 500 || status === 429 || status === 408 ? new Unavailable(message) : new Refused(message);
   }
 }
 

@@ -1,21 +1,15 @@
 import { type Command, Option } from "commander";
 import type { CheckFlags } from "../jobs/check";
 import type { RunFlags } from "../run/run";
-import { clientCommand, examples, listOption, varOption, wholeNumber } from "./options";
+import { clientCommand, examples, planOptions, varOption, wholeNumber } from "./options";
 
 const FILES = "Truetap jobs, Maestro flows or phoneshell tasks: files, folders or globs";
 
 export function addJobCommands(program: Command): void {
   program.commandsGroup("Work with jobs:");
-  clientCommand(program, "run", "queue one run for each file, and follow them to the end")
+  planOptions(clientCommand(program, "run", "queue one run for each file, and follow them to the end"))
     .argument("<file...>", FILES)
-    .option("--phone <name>", "run on this phone, whatever the job asks for")
-    .addOption(varOption())
-    .addOption(listOption("--tag <tag>", "only jobs that have one of these tags"))
-    .addOption(listOption("--exclude-tag <tag>", "leave out jobs that have one of these tags"))
-    .option("--app <file>", "upload this .ipa, for install_app and clear_state")
     .option("--model <name>", "the model for agent steps")
-    .option("--priority <n>", "from -100 to 100; higher starts sooner", wholeNumber(-100, 100))
     .option("--junit <file>", "write a JUnit report")
     .option("--timeout <seconds>", "cancel what has not finished by then", wholeNumber(1, 604_800))
     .addOption(new Option("--detach", "queue the runs and leave").conflicts(["junit", "timeout"]))

@@ -42,11 +42,26 @@ export function varOption(): Option {
   });
 }
 
+export function urlOption(): Option {
+  return new Option("--url <url>", "the dashboard (default: TRUETAP_URL, then the one you logged in to)");
+}
+
+/** What `run` and `sweep` both take. */
+export function planOptions(command: Command): Command {
+  return command
+    .option("--phone <name>", "run on this phone, whatever the job asks for")
+    .addOption(varOption())
+    .addOption(listOption("--tag <tag>", "only jobs that have one of these tags"))
+    .addOption(listOption("--exclude-tag <tag>", "leave out jobs that have one of these tags"))
+    .option("--app <file>", "upload this .ipa, for install_app and clear_state")
+    .option("--priority <n>", "from -100 to 100; higher starts sooner", wholeNumber(-100, 100));
+}
+
 /** A command that calls the dashboard. */
 export function clientCommand(parent: Command, usage: string, description: string): Command {
   return parent
     .command(usage)
     .description(description)
-    .option("--url <url>", "the dashboard (default: TRUETAP_URL, then the one you logged in to)")
+    .addOption(urlOption())
     .option("--json", "print one JSON value, and nothing else");
 }

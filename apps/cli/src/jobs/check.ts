@@ -1,4 +1,4 @@
-import { allSteps, EXIT, jobJsonSchema, printJob, type Variables } from "@truetap/protocol";
+import { allSteps, EXIT, type Job, jobJsonSchema, printJob, type Variables } from "@truetap/protocol";
 import { Refused } from "../refused";
 import { colors, complain, count, oneLine, print, printJson } from "../terminal";
 import { findJobs } from "./find";
@@ -7,6 +7,10 @@ import { givenVariables, type JobFile, loadJob, problemLines, warningLines } fro
 export interface CheckFlags {
   var?: Variables;
   json?: boolean;
+}
+
+function withVariables(job: Job, { var: given }: CheckFlags): Job {
+  return { ...job, vars: { ...job.vars, ...given } };
 }
 
 function printVerdict(loaded: JobFile): void {
@@ -26,7 +30,13 @@ export async function check(paths: string[], flags: CheckFlags): Promise<void> {
   }
   if (flags.json)
     printJson(
-      files.map(({ file, job, problems, warnings }) => ({ file, valid: job !== null, job, problems, warnings })),
+      files.map(({ file, job, problems, warnings }) => ({
+        file,
+        valid: job !== null,
+        job: job && withVariables(job, flags),
+        problems,
+        warnings,
+      })),
     );
   if (files.some(({ job }) => !job)) process.exitCode = EXIT.refused;
 }
@@ -35,7 +45,7 @@ export async function convert(file: string, flags: CheckFlags): Promise<void> {
   const loaded = await loadJob(file, givenVariables(flags.var));
   if (!loaded.job) throw new Refused(problemLines(loaded).join("\n"));
   for (const line of warningLines(loaded)) complain(line);
-  const job = { ...loaded.job, vars: { ...loaded.job.vars, ...flags.var } };
+  const job = withVariables(loaded.job, flags);
   if (flags.json) printJson(job);
   else process.stdout.write(printJob(job));
 }

@@ -27,10 +27,7 @@ export class Runs {
   }
 
   ask<T>(call: (dashboard: Dashboard) => Promise<T>): Promise<T> {
-    return patiently(
-      () => call(this.dashboard),
-      (notice) => this.progress.notice(notice),
-    );
+    return patiently(() => call(this.dashboard), this.progress);
   }
 
   /** Keeps a report. A finished run's is read whole, since a list leaves out the steps. */

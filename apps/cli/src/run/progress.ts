@@ -11,6 +11,7 @@ export class Progress {
   /** Whether it shows the step that each run is on. */
   readonly isLive: boolean;
   private readonly told = new Map<string, string>();
+  private lastStatus = "";
 
   /** With `json`, stdout is kept for the result. */
   constructor(private readonly json = false) {
@@ -26,6 +27,13 @@ export class Progress {
     if (this.isLive) logUpdate.clear();
     if (this.json) process.stderr.write(`${stripVTControlCharacters(text)}\n`);
     else print(text);
+  }
+
+  /** One line that the next replaces on a terminal. Elsewhere it is printed when it changes. */
+  status(line: string): void {
+    if (this.isLive) logUpdate(line);
+    else if (line !== this.lastStatus) this.say(line);
+    this.lastStatus = line;
   }
 
   show(runs: readonly RunReport[]): void {

@@ -1,15 +1,16 @@
 import { randomUUID } from "node:crypto";
-import { stat } from "node:fs/promises";
-import { EXIT, exitCodeFor, Outcome, type RunReport } from "@truetap/protocol";
+import { exitCodeFor, Outcome, type RunReport } from "@truetap/protocol";
 import { connect } from "../client/dashboard";
 import type { ClientFlags } from "../commands/options";
-import { Refused, reasonOf } from "../refused";
+import { Refused } from "../refused";
 import { runLine } from "../reports/words";
 import { count, oneLine, printJson } from "../terminal";
+import { cancelSignal } from "./cancel-signal";
 import { Runs } from "./follow";
 import { writeJunit } from "./junit";
 import { type PlanFlags, type Planned, planRuns } from "./plan";
 import { Progress } from "./progress";
+import { uploadBuild } from "./upload";
 
 export interface RunFlags extends ClientFlags, PlanFlags {
   phone?: string;
@@ -18,29 +19,6 @@ export interface RunFlags extends ClientFlags, PlanFlags {
   junit?: string;
   timeout?: number;
   detach?: boolean;
-}
-
-async function uploadBuild(path: string, runs: Runs, progress: Progress): Promise<string> {
-  const file = await stat(path).catch((error: unknown) => {
-    throw new Refused(`Cannot read ${path}: ${reasonOf(error)}. Give --app an .ipa file.`);
-  });
-  if (!file.isFile()) throw new Refused(`${path} is not a file. Give --app an .ipa, exported from Xcode for a device.`);
-  const build = await runs.ask((dashboard) => dashboard.upload(path, file.size));
-  progress.say(oneLine(`Uploaded ${build.name}: ${build.bundleId} ${build.version}`));
-  return build.id;
-}
-
-/** Aborts on the first Ctrl-C or at the time-out. A second Ctrl-C leaves at once. */
-function cancelSignal(progress: Progress, timeoutSeconds: number | undefined): AbortSignal {
-  const controller = new AbortController();
-  const cancel = (why: string): void => {
-    progress.notice(`${why} Runs that have started stop at their next step. Press Ctrl-C to stop waiting for them.`);
-    controller.abort();
-  };
-  for (const signal of ["SIGINT", "SIGTERM"])
-    process.on(signal, () => (controller.signal.aborted ? process.exit(EXIT.notScored) : cancel("Cancelling.")));
-  if (timeoutSeconds) setTimeout(cancel, timeoutSeconds * 1000, `Cancelling after ${timeoutSeconds} s.`).unref();
-  return controller.signal;
 }
 
 async function queueAll(
@@ -103,7 +81,7 @@ export async function run(paths: string[], flags: RunFlags): Promise<void> {
   };
   // Written now as well, so that a bad path costs no run and an old report cannot pass for this one.
   await report();
-  const app = flags.app && (await uploadBuild(flags.app, runs, progress));
+  const app = flags.app && (await uploadBuild(flags.app, dashboard, progress));
 
   const signal = cancelSignal(progress, flags.timeout);
   await queueAll(planned, runs, app, flags, signal);
