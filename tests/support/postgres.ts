@@ -20,6 +20,7 @@ export function hasPostgres(): boolean {
 export interface TestPostgres {
   /** Makes an empty database and gives its URL. */
   createDatabase(): Promise<string>;
+  dropDatabase(url: string): Promise<void>;
   /** Stops as a crash would, with no checkpoint. */
   halt(): Promise<void>;
   resume(): Promise<void>;
@@ -35,7 +36,7 @@ function unprivileged(): { uid?: number; gid?: number } {
 }
 
 /** A cluster of the test's own, on 127.0.0.1. Only a `durable` one waits for the disk, as benchmarks need. */
-export async function startPostgres({ durable = false } = {}): Promise<TestPostgres> {
+export async function startPostgres({ durable = false, settings: extra = [] as string[] } = {}): Promise<TestPostgres> {
   const user = unprivileged();
   const dir = mkdtempSync(join(user.uid ? "/tmp" : tmpdir(), "truetap-postgres-"));
   if (user.uid && user.gid) chownSync(dir, user.uid, user.gid);
@@ -54,7 +55,7 @@ export async function startPostgres({ durable = false } = {}): Promise<TestPostg
   const quit = (): void => void server?.kill("SIGQUIT");
   const resume = (): Promise<void> =>
     new Promise((resolve, reject) => {
-      const args = ["-D", dir, ...settings.flatMap((setting) => ["-c", setting])];
+      const args = ["-D", dir, ...[...settings, ...extra].flatMap((setting) => ["-c", setting])];
       server = spawn(program("postgres"), args, { ...options, stdio: ["ignore", "ignore", "pipe"] });
       let log = "";
       server.on("exit", () => reject(new Error(`Postgres did not start:\n${log}`)));
@@ -68,6 +69,11 @@ export async function startPostgres({ durable = false } = {}): Promise<TestPostg
     server = undefined;
   };
 
+  const administer = async (statement: string): Promise<void> => {
+    const client = postgres(url("postgres"), { max: 1 });
+    await client.unsafe(statement).finally(() => client.end());
+  };
+
   process.on("exit", quit);
   await resume();
   return {
@@ -76,10 +82,10 @@ export async function startPostgres({ durable = false } = {}): Promise<TestPostg
     restart: () => halt().then(resume),
     createDatabase: async () => {
       const name = `test_${++databases}`;
-      const client = postgres(url("postgres"), { max: 1 });
-      await client`create database ${client(name)}`.finally(() => client.end());
+      await administer(`create database ${name}`);
       return url(name);
     },
+    dropDatabase: (address) => administer(`drop database ${new URL(address).pathname.slice(1)} with (force)`),
     stop: async () => {
       process.off("exit", quit);
       await halt();
