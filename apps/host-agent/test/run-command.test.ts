@@ -70,14 +70,14 @@ describe("truetap-agent run", () => {
     expect(JSON.parse(stdout)).toMatchObject({ outcome: "rig_fault", cause: "runner_unreachable" });
   });
 
-  it("cancels at the next step on Ctrl-C, and still tears down", async () => {
+  it("cancels at the next step on Ctrl-C, and sends nothing more", async () => {
     const { run, iphone } = await bench(`${counterJob(2, "wait: 50")}teardown: [home]`);
     const child = run(["--json"]);
     atCount(iphone, 1, () => child.kill("SIGINT"));
     const { exitCode, stdout } = await child;
 
     expect([exitCode, JSON.parse(stdout).outcome]).toEqual([3, "cancelled"]);
-    expect([presses(iphone), iphone.record.screen]).toEqual([1, "Home"]);
+    expect([presses(iphone), iphone.record.screen]).toEqual([1, "Buttons"]);
   });
 
   it("stops at once on a second Ctrl-C, and calls the result unknown", async () => {

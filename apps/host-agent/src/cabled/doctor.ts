@@ -39,11 +39,9 @@ async function* loanLayers(mac: Mac, loan: Loan): AsyncIterable<Layer> {
   if (enrolment) yield await buildLayer(mac, device, enrolment.settings);
   const silence = await loan.silence();
   if (silence !== null) {
-    const why = enrolment
-      ? await silenceLayer(mac, device, enrolment.settings)
-      : failed("runner", trouble("runner_unreachable", silence));
-    if (why) return yield why;
-    const failure = enrolment && (await loan.launch(enrolment.settings).catch(asTrouble));
+    const why = await silenceLayer(mac, device, enrolment?.settings);
+    if (why || !enrolment) return yield why ?? failed("runner", trouble("runner_unreachable", silence));
+    const failure = await loan.launch(enrolment.settings).catch(asTrouble);
     if (failure) return yield failed("launch", failure);
     yield passed("launch", "No runner was running, so one was started for this check.");
   }

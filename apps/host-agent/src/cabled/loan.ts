@@ -51,9 +51,7 @@ export class Loan {
   async silence(): Promise<string | null> {
     const answer = await this.runner.status(STATUS_TIMEOUT_MS);
     if (!(answer instanceof TransportError)) return null;
-    const { code, message, kind } = answer;
-    if (code === "phone_gone" || code === "usbmuxd_unreachable" || code === "iproxy_failed")
-      throw new MacError(code, message);
+    const { message, kind } = answer;
     return kind === "unreachable"
       ? message
       : `The runner's port accepts a connection and gives no answer (${message}).`;

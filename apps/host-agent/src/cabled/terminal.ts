@@ -1,5 +1,5 @@
 import { createInterface } from "node:readline/promises";
-import { MacError, type Trouble } from "@truetap/device/mac";
+import { asTrouble, type Trouble } from "@truetap/device/mac";
 import { EXIT } from "@truetap/protocol";
 import { printable } from "../printable";
 
@@ -45,10 +45,10 @@ export async function explaining({ json }: { json?: boolean }, command: () => Pr
   try {
     process.exitCode = await command();
   } catch (error) {
-    if (!(error instanceof MacError)) throw error;
-    const { cause, message, remedy } = error.trouble;
+    const trouble = asTrouble(error);
+    const { cause, message, remedy } = trouble;
     if (json) printJson({ error: { cause, message, remedy } });
-    say(explain(error.trouble));
+    say(explain(trouble));
     process.exitCode = EXIT.failed;
   }
 }

@@ -3,6 +3,7 @@ import { type Command, Option } from "commander";
 import type { SetupFlags } from "../cabled/choices";
 import type { ClaimsFlags } from "../cabled/claims";
 import type { InstallFlags } from "../cabled/service";
+import { parseWdaUrl } from "../runner-url";
 import { dataOption } from "../settings";
 import { modelsOption } from "./arguments";
 
@@ -22,7 +23,7 @@ function onMac<Flags>(
 }
 
 async function doctor(mac: Mac, flags: ClaimsFlags & { claims?: boolean }): Promise<number> {
-  const wda = flags.wda === undefined ? undefined : (await import("../rigs/wda-rigs")).parseWdaUrl(flags.wda);
+  const wda = flags.wda === undefined ? undefined : parseWdaUrl(flags.wda);
   if (flags.claims) return (await import("../cabled/claims")).checkClaims(mac, { ...flags, wda });
   const [{ examineMac, examineRunner }, { reportChecks }, { say }] = await Promise.all([
     import("../cabled/doctor"),

@@ -8,7 +8,8 @@ import { dashboardOrigin } from "../link/address";
 import { dialDashboard } from "../link/dashboard";
 import { readModels } from "../models/settings";
 import { messageOf, Refused } from "../refused";
-import { macRigs, parseWdaOptions, wdaRigs } from "../rigs";
+import { macRigs } from "../rigs/mac-rigs";
+import { parseWdaOptions, wdaRigs } from "../rigs/wda-rigs";
 import { hostToken } from "../settings";
 import { openLog } from "./log";
 import { stopOnSignals } from "./signals";
@@ -44,8 +45,6 @@ export async function start(flags: StartFlags): Promise<void> {
   );
   const runners = named.map((runner) => ({ ...runner, connectStream: streams.get(runner.name) }));
   const token = await hostToken(dataDir, flags.tokenFile);
-  // The programs that the agent runs inherit its environment, and xcodebuild copies that into its logs.
-  delete process.env.TRUETAP_HOST_TOKEN;
   const models = await readModels(dataDir, flags.models);
 
   const lock = await claimFolder(dataDir);

@@ -2,7 +2,7 @@ import { createPhone, httpTransport, type Phone } from "@truetap/device";
 import { type AttemptResult, systemClock } from "@truetap/protocol";
 import { printable } from "../printable";
 import { Refused } from "../refused";
-import { parseWdaUrl } from "../rigs/wda-rigs";
+import { parseWdaUrl } from "../runner-url";
 import type { RunFlags } from "./flags";
 
 export interface OpenedPhone {
@@ -14,12 +14,14 @@ export interface OpenedPhone {
 export type Opener = () => Promise<OpenedPhone | { name: string; fault: AttemptResult }>;
 
 async function openCabled(udid: string, dataDir: string): ReturnType<Opener> {
-  const [{ openPhone }, { MacError }] = await Promise.all([import("../rigs"), import("@truetap/device/mac")]);
+  const [{ openPhone }, { asTrouble }] = await Promise.all([
+    import("../cabled/open-phone"),
+    import("@truetap/device/mac"),
+  ]);
   try {
     return await openPhone(udid, { dataDir, say: (line) => console.error("%s", printable(line)) });
   } catch (error) {
-    if (!(error instanceof MacError)) throw error;
-    const { cause, message, remedy } = error.trouble;
+    const { cause, message, remedy } = asTrouble(error);
     return { name: udid, fault: { outcome: "rig_fault", cause, message: `${message} ${remedy}`.trim() } };
   }
 }

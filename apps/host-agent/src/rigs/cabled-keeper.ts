@@ -103,7 +103,9 @@ export class CabledKeeper implements Keeper {
     if (!device) return this.obstacle();
     this.launchedWith = JSON.stringify(settings);
     this.xcodeAtLaunch = this.discovery.xcode;
-    return this.runner.restart(device, settings, options);
+    const failure = await this.runner.restart(device, settings, options);
+    if (failure && failure.cause !== "phone_locked") this.discovery.doubt();
+    return failure;
   }
 
   stop(): Promise<void> {

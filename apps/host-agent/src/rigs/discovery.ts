@@ -61,6 +61,13 @@ export class Discovery {
     await Promise.all(loops.map((loop) => loop.done));
   }
 
+  /** Asks again now, as after a failure that a change of cable, iOS or Xcode would explain. */
+  doubt(): void {
+    this.xcodeAt = Number.NEGATIVE_INFINITY;
+    this.loops.cables.wake();
+    this.loops.list.wake();
+  }
+
   phone(udid: string): KnownPhone | null {
     return this.phones().find((phone) => sameUdid(phone.udid, udid)) ?? null;
   }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { createPhone, httpTransport } from "@truetap/device";
 import {
   appLibrary,
@@ -90,8 +91,12 @@ class MacRigs implements RigSource {
     const enrolled = new Map((await enrolledPhones(this.mac.dataDir)).map((one) => [udidKey(one.udid), one]));
     for (const [key, enrolment] of enrolled) {
       const rig = this.served.get(key);
-      if (rig) rig.keeper.enrolment = enrolment;
-      else this.add(key, enrolment, listener);
+      if (!rig) this.add(key, enrolment, listener);
+      else if (!isDeepStrictEqual(rig.keeper.enrolment, enrolment)) {
+        rig.keeper.enrolment = enrolment;
+        // New settings may be the fix that a person was asked for, so they get fresh tries.
+        rig.supervisor.command("probe");
+      }
     }
     for (const [key, { supervisor }] of this.served) {
       if (enrolled.has(key) || supervisor.report().state === "busy") continue;

@@ -1,6 +1,6 @@
 import type { Socket } from "node:net";
 import type { Phone } from "@truetap/device";
-import type { Trouble } from "@truetap/device/mac";
+import { isPathFault, type Trouble, trouble } from "@truetap/device/mac";
 import { type AttemptResult, type Clock, isScored, type RigCommand, type RigReport } from "@truetap/protocol";
 import type { Log } from "../context";
 import { messageOf } from "../refused";
@@ -52,7 +52,7 @@ export class Supervisor implements Rig {
       changed: () => listener.changed(this),
       transition: (transition) => {
         const { key, phase, cause, message } = transition;
-        log.info({ rig: key, phase, cause }, message);
+        log.info({ rig: key, phase, cause }, `${this.report().name}: ${message}`);
         listener.transition(transition);
       },
     });
@@ -131,6 +131,8 @@ export class Supervisor implements Rig {
 
     const reason = this.relaunchReason();
     const { runner, lock } = reason ? this.examiner.runnerDown(reason) : await this.examiner.check(this.phone);
+    // The runner may be well, and a new one could not be reached either.
+    if (runner && isPathFault(runner.cause)) return this.awaitRunner(trouble(runner.cause, runner.message));
     if (runner) return keeper ? this.recover(keeper, runner) : this.awaitRunner(runner);
     this.downSince = null;
     if (lock) return this.enter("blocked", lock);
@@ -157,6 +159,7 @@ export class Supervisor implements Rig {
     this.status.forget("runner", "lock", "input");
     this.examiner.doubtInput();
     this.budget.refill();
+    this.downSince = null;
     this.enter(phase, why);
   }
 
@@ -179,13 +182,16 @@ export class Supervisor implements Rig {
     // While a person is wanted, the rig goes on saying so through the launches that look for their fix.
     const quietly = budget.spent;
     this.restartAsked = false;
-    const failure = await keeper.restart({
-      answerWithinMs: quietly ? timing.patientAnswerWithinMs : timing.answerWithinMs,
-      signal: this.stopping.signal,
-      progress: (phase, message, cause) => {
-        if (!quietly) this.enter(phase, { cause: cause ?? why.cause, message });
-      },
-    });
+    const failure = await keeper
+      .restart({
+        answerWithinMs: quietly ? timing.patientAnswerWithinMs : timing.answerWithinMs,
+        signal: this.stopping.signal,
+        progress: (phase, message, cause) => {
+          if (!quietly) this.enter(phase, { cause: cause ?? why.cause, message });
+        },
+      })
+      // A launch that breaks in a way we did not foresee still uses up a try.
+      .catch((error: unknown) => trouble("launch_failed", `The launch broke: ${messageOf(error)}.`));
     budget.record(failure);
     if (!failure && !this.stopping.signal.aborted) {
       await this.phone.close();

@@ -2,6 +2,7 @@ import { createPhone, httpTransport, type WdaTransport } from "@truetap/device";
 import type { Clock } from "@truetap/protocol";
 import type { Log } from "../context";
 import { Refused } from "../refused";
+import { parseWdaUrl } from "../runner-url";
 import type { Rig, RigSource } from "./rig";
 import { Supervisor } from "./supervisor";
 import { TIMING, type Timing } from "./timing";
@@ -22,14 +23,6 @@ export interface WdaRigsOptions {
   virtual: boolean;
   transport?: (url: string) => WdaTransport;
   timing?: Partial<Timing>;
-}
-
-export function parseWdaUrl(text: string): string {
-  const url = URL.parse(text);
-  if (url?.protocol !== "http:" && url?.protocol !== "https:") {
-    throw new Refused(`--wda needs an http URL such as http://127.0.0.1:8100, not ${JSON.stringify(text)}.`);
-  }
-  return url.href.replace(/\/$/, "");
 }
 
 /** Reads the values of `--wda NAME=URL`. */

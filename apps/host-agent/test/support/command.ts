@@ -23,6 +23,7 @@ export function truetapAgent(folder: string, args: string[], { env, ipc }: Pick<
     ipc,
     serialization: "json",
     reject: false,
+    forceKillAfterDelay: false,
   });
   onTestFinished(async () => {
     child.kill("SIGKILL");

@@ -1,4 +1,4 @@
-import { RigFault, remedyFor } from "../wda/errors";
+import { RigFault, remedyFor, WdaError } from "../wda/errors";
 
 /** What one check of a rig found. `ok` is null when it could not be made. */
 export interface Finding {
@@ -26,6 +26,8 @@ export async function finding(check: () => Promise<Finding>): Promise<Finding> {
     return await check();
   } catch (error) {
     if (error instanceof RigFault) return unhealthy(error.code, error.message);
+    // Such as XCTest's error 41, when the automation session has lapsed.
+    if (error instanceof WdaError) return unhealthy("runner_failing", `the runner refuses: ${error.message}`);
     throw error;
   }
 }

@@ -18,5 +18,5 @@ export type { Child } from "./system/spawn";
 export { eventually } from "./system/within";
 export { asTrouble, hasCause, MacError, type Trouble, trouble } from "./trouble";
 export { sameUdid, udidKey } from "./udid";
-export { RUNNER_PORT, STREAM_PORT } from "./usb/forward";
+export { isPathFault, RUNNER_PORT, STREAM_PORT } from "./usb/forward";
 export type { Attachment } from "./usb/usbmux";

@@ -24,6 +24,9 @@ export interface MacOptions {
   spawn?: Spawn;
 }
 
+/** xcodebuild copies its environment into its logs. */
+const SECRET_NAME = /^(TRUETAP_\w*(TOKEN|KEY)|\w+_API_KEY|DATABASE_URL)$/;
+
 export function createMac({
   clock = systemClock,
   env = process.env,
@@ -31,7 +34,8 @@ export function createMac({
   ...options
 }: MacOptions): Mac {
   const dataDir = resolve(options.dataDir);
-  const programs = new Programs(spawn, clock, env);
+  const inherited = Object.fromEntries(Object.entries(env).filter(([name]) => !SECRET_NAME.test(name)));
+  const programs = new Programs(spawn, clock, inherited);
   return {
     clock,
     dataDir,

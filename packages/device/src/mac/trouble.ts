@@ -83,14 +83,17 @@ const REMEDIES = {
   runner_unreachable: [false, 'Run "truetap-agent setup", or start the host agent, which launches the runner.'],
   runner_hung: [false, "The host agent terminates it by pid and launches another, and so does setup."],
   runner_stuck: [false, "Restart the phone by hand, and enter its passcode."],
-  runner_exited: [false, 'Run "truetap-agent setup --rebuild". If it still exits, read the launch log.'],
+  runner_exited: [false, 'Read the launch log, then run "truetap-agent setup --rebuild".'],
   runner_silent: [
     false,
     "Look at the phone and answer any prompt. If there is none, restart the phone by hand and enter its passcode.",
   ],
   foreign_runner: [true, "Stop the other tool that runs WebDriverAgent on this phone, such as Appium or Xcode."],
   phone_in_use: [false, "Wait for that to finish."],
+  launch_failed: [false, 'Run "truetap-agent doctor".'],
   devicectl_failed: [false, 'Run "truetap-agent doctor".'],
+  disk_failed: [true, "Free some space on the Mac, and check that the agent may write to its data folder."],
+  launchd_missing: [true, 'Only macOS has launchd. Elsewhere, have your service manager run "truetap-agent start".'],
   launchd_failed: [
     true,
     "Run this while logged in at the Mac's own screen, since launchd has no user session over SSH alone.",
@@ -131,5 +134,7 @@ export function hasCause(error: unknown, ...causes: MacCause[]): error is MacErr
 /** For `catch`: makes a value of a known trouble, and lets any other error through. */
 export function asTrouble(error: unknown): Trouble {
   if (error instanceof MacError) return error.trouble;
+  if (error instanceof Error && "syscall" in error)
+    return trouble("disk_failed", `The Mac's disk refused: ${error.message}.`);
   throw error;
 }

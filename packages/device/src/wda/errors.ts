@@ -17,6 +17,7 @@ const REMEDIES: Record<string, string> = {
   runner_unreachable: "start WebDriverAgent on the phone, and check its address, the cable and the forward",
   stuck_alert: "answer the alert on the phone",
   session_failed: "restart the runner",
+  runner_failing: "restart the runner",
   screen_unreadable: "close the app in front, which may be frozen, and restart the runner",
   session_evicted: "stop the other WebDriverAgent client, such as Appium, or give it another phone",
   app_left: "run the job again, or begin it with open_app",

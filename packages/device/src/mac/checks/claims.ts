@@ -89,7 +89,7 @@ const TRIALS: Record<string, Trial> = {
     if (!app) return [null, "the runner is not one that setup installed"];
     const before = await commands.pidsOf(app);
     if (before.length === 0) return [false, "no process runs from the runner's folder, although it answers"];
-    await commands.launch(app.bundleId, {});
+    await commands.launch(app.bundleId, {}, { replace: false });
     const same = (await commands.pidsOf(app)).join() === before.join();
     const answers = !((await runner.status()) instanceof TransportError);
     return [

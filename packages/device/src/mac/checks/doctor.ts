@@ -6,7 +6,7 @@ import type { RunnerSettings } from "../runner/enrolment";
 import { installedId, OFFLOADED, requireUnlocked } from "../runner/runner";
 import { expiryWarning } from "../runner/signing";
 import { xcodeVersion } from "../runner/xcode";
-import { asTrouble, type Trouble, trouble } from "../trouble";
+import { asTrouble, hasCause, type Trouble, trouble } from "../trouble";
 
 /** `ok` is null for a warning: something to know that keeps no phone from working. */
 export type Layer = Finding & { layer: string };
@@ -63,12 +63,17 @@ export async function buildLayer(mac: Mac, phone: NamedDevice, settings: RunnerS
   return passed("build", `WebDriverAgent ${build.inputs.wda}, signed for team ${team}${until}.`);
 }
 
-/** Why no runner answers, where the phone itself can tell. Null when nothing stands in the way of a launch. */
-export async function silenceLayer(mac: Mac, phone: NamedDevice, settings: RunnerSettings): Promise<Layer | null> {
+/**
+ * Why no runner answers, where the phone itself can tell. Null when nothing stands in the way of a launch.
+ * With no settings, any test runner on the phone is taken for the one that should answer.
+ */
+export async function silenceLayer(mac: Mac, phone: NamedDevice, settings?: RunnerSettings): Promise<Layer | null> {
   const commands = mac.devicectl.on(phone.udid);
   try {
     await requireUnlocked(commands);
-    const app = await commands.app(installedId(settings));
+    const app = (await commands.apps()).find(({ bundleId }) =>
+      settings ? bundleId === installedId(settings) : /WebDriverAgent.*\.xctrunner$/i.test(bundleId),
+    );
     if (!app) return (await new Builder(mac, phone.udid).last())?.installed ? failed("installed", OFFLOADED) : null;
     const [pid] = await commands.pidsOf(app);
     return pid
@@ -76,6 +81,8 @@ export async function silenceLayer(mac: Mac, phone: NamedDevice, settings: Runne
       : null;
   } catch (error) {
     const why = asTrouble(error);
-    return failed(why.cause === "phone_locked" ? "lock" : "devicectl", why);
+    if (why.cause === "phone_locked") return failed("lock", why);
+    // A phone that is not enrolled needs nothing from devicectl, so a failure that names no cause is not its fault.
+    return settings || !hasCause(error, "could_not_ask", "devicectl_failed") ? failed("devicectl", why) : null;
   }
 }

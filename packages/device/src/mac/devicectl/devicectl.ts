@@ -29,12 +29,13 @@ const App = z
 export type App = z.infer<typeof App>;
 
 const Apps = z.object({ apps: z.array(App.nullable().catch(null)) });
-const Processes = z.object({
-  runningProcesses: z.array(z.object({ processIdentifier: z.int(), executable: filePath })),
-});
+const Process = z.object({ processIdentifier: z.int(), executable: filePath });
+const Processes = z.object({ runningProcesses: z.array(Process.nullable().catch(null)) });
 const LockState = z.object({ passcodeRequired: z.boolean().catch(false), unlockedSinceBoot: z.boolean().catch(true) });
-const Installed = z.object({ installedApplications: z.array(z.object({ bundleID: z.string() })).catch([]) });
-const Launched = z.object({ process: z.object({ processIdentifier: z.int() }) });
+const Installed = z
+  .object({ installedApplications: z.array(z.object({ bundleID: z.string() })) })
+  .catch({ installedApplications: [] });
+const Launched = z.object({ process: Process.nullable().catch(null) }).catch({ process: null });
 
 interface Call {
   command: string;
@@ -109,14 +110,13 @@ export class PhoneCommands {
     if (!/\.app\/?$/.test(app.path)) return [];
     const folder = app.path.replace(/\/?$/, "/");
     const { runningProcesses } = await this.read("device info processes", Processes);
-    return runningProcesses
-      .filter(({ executable }) => executable.startsWith(folder))
-      .map((found) => found.processIdentifier);
+    return runningProcesses.flatMap((one) => (one?.executable.startsWith(folder) ? [one.processIdentifier] : []));
   }
 
   async lock(): Promise<"unlocked" | "locked" | "locked_since_boot"> {
     const { passcodeRequired, unlockedSinceBoot } = await this.read("device info lockState", LockState);
-    return !unlockedSinceBoot ? "locked_since_boot" : passcodeRequired ? "locked" : "unlocked";
+    // What a phone with no passcode says of `unlockedSinceBoot` is not known, so that alone means nothing.
+    return !passcodeRequired ? "unlocked" : unlockedSinceBoot ? "locked" : "locked_since_boot";
   }
 
   /** Gives the bundle ids that devicectl says it installed. */
@@ -129,11 +129,11 @@ export class PhoneCommands {
     await this.send({ command: "device uninstall app", operand: bundleId }, z.unknown());
   }
 
-  /** Gives the pid. */
-  async launch(bundleId: string, env: Record<string, string>): Promise<number> {
-    const options = ["--environment-variables", JSON.stringify(env)];
+  /** Gives the pid. With `replace`, devicectl is asked to end the app first if it is running. */
+  async launch(bundleId: string, env: Record<string, string>, { replace } = { replace: true }): Promise<number | null> {
+    const options = [...(replace ? ["--terminate-existing"] : []), "--environment-variables", JSON.stringify(env)];
     const call = { command: "device process launch", options, operand: bundleId };
-    return (await this.send(call, Launched)).process.processIdentifier;
+    return (await this.send(call, Launched)).process?.processIdentifier ?? null;
   }
 
   async terminate(pid: number, { kill } = { kill: false }): Promise<void> {

@@ -32,7 +32,7 @@ const Enrolment = z.object({
 export type Enrolment = z.infer<typeof Enrolment>;
 
 export function defaultDataDir(): string {
-  return join(homedir(), ".truetap", "agent");
+  return process.env.TRUETAP_AGENT_DATA || join(homedir(), ".truetap", "agent");
 }
 
 /** App ids are unique across all of Apple's teams, so each team needs its own. */

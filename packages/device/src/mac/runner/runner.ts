@@ -5,7 +5,7 @@ import type { Mac } from "../mac";
 import type { NamedDevice } from "../phones";
 import { eventually } from "../system/within";
 import { asTrouble, hasCause, MacError, type Trouble, trouble } from "../trouble";
-import { type Forward, iproxyForward, RUNNER_PORT, STREAM_PORT, usbmuxForward } from "../usb/forward";
+import { type Forward, iproxyForward, isPathFault, RUNNER_PORT, STREAM_PORT, usbmuxForward } from "../usb/forward";
 import { Builder, buildInputs, type RunnerBuild, staleness } from "./build";
 import type { RunnerSettings } from "./enrolment";
 import { detachedCopy, type Launch, launchTethered } from "./launch";
@@ -15,6 +15,8 @@ import { xcodeVersion } from "./xcode";
 const STATUS_TIMEOUT_MS = 3000;
 /** From this Xcode and this iOS, a runner launched as an app gives up after 30 s, when devicectl has long exited 0. */
 const DETACHED_BROKEN_SINCE = 27;
+/** A build can go bad with no change that the Mac can see, so one that keeps exiting is made again, once. */
+const EXITS_BEFORE_REBUILD = 2;
 
 export type RestartPhase = "terminating" | "building" | "installing" | "launching";
 
@@ -36,9 +38,11 @@ export function installedId(settings: RunnerSettings): string {
   return `${settings.bundleId}.xctrunner`;
 }
 
-/** Throws when the phone is locked. */
+/** Throws when the phone is locked. Where devicectl cannot tell, the launch will. */
 export async function requireUnlocked(commands: PhoneCommands): Promise<void> {
-  const lock = await commands.lock();
+  const lock = await commands
+    .lock()
+    .catch((error: unknown) => (hasCause(error, "could_not_ask", "devicectl_failed") ? null : Promise.reject(error)));
   if (lock === "locked") throw new MacError("phone_locked", "The phone is locked.");
   if (lock === "locked_since_boot")
     throw new MacError("phone_locked", "The phone has restarted, and waits for its passcode.");
@@ -53,6 +57,7 @@ export class ManagedRunner {
   private launch: Launch | null = null;
   private token: string | null = null;
   private detachedFailed = false;
+  private exitsInARow = 0;
 
   constructor(
     private readonly mac: Mac,
@@ -72,8 +77,11 @@ export class ManagedRunner {
     this.forward = (kind === "iproxy" ? iproxyForward : usbmuxForward)(this.mac, udid);
   }
 
-  status(timeoutMs = STATUS_TIMEOUT_MS): Promise<{ status: unknown } | TransportError> {
-    return askStatus(this.forward, timeoutMs);
+  /** Throws when the trouble lies before the runner, so that launching one would not help. */
+  async status(timeoutMs = STATUS_TIMEOUT_MS): Promise<{ status: unknown } | TransportError> {
+    const answer = await askStatus(this.forward, timeoutMs);
+    if (answer instanceof TransportError && isPathFault(answer.code)) throw new MacError(answer.code, answer.message);
+    return answer;
   }
 
   /** Whether a reply to `/status` came from the runner that was launched last. */
@@ -99,10 +107,12 @@ export class ManagedRunner {
       const form = this.launchForm(attempt, build);
       await this.ensureInstalled(attempt, build, form);
       await this.start(attempt, build, form);
+      this.exitsInARow = 0;
       return null;
     } catch (error) {
       await this.stop();
-      if (hasCause(error, "profile_invalid")) await this.builder.discard();
+      const keepsExiting = hasCause(error, "runner_exited") && ++this.exitsInARow === EXITS_BEFORE_REBUILD;
+      if (keepsExiting || hasCause(error, "profile_invalid")) await this.builder.discard();
       return asTrouble(error);
     }
   }
@@ -124,10 +134,7 @@ export class ManagedRunner {
     const app = await commands.app(installedId(settings));
     if (app) await this.terminate(commands, app, signal);
 
-    const answer = await this.status();
-    if (answer instanceof TransportError && answer.code === "iproxy_failed")
-      throw new MacError(answer.code, answer.message);
-    if (!(answer instanceof TransportError)) throw foreignRunner();
+    if (!((await this.status()) instanceof TransportError)) throw foreignRunner();
   }
 
   private async terminate(commands: PhoneCommands, app: App, signal?: AbortSignal): Promise<void> {
@@ -233,7 +240,6 @@ export class ManagedRunner {
         if (this.launched(answer.status)) return true;
         throw foreignRunner();
       }
-      if (answer.code === "phone_gone") throw new MacError(answer.code, answer.message);
       const failure = launch.failure();
       if (failure) throw failure;
       return false;

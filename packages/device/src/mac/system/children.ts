@@ -67,7 +67,9 @@ export class Children {
 
   /** Pids are reused, so a process is ours only if it also has the arguments that we gave it. */
   private async stillRuns({ pid, args }: z.infer<typeof Entry>): Promise<boolean> {
-    const { stdout } = await this.programs.run("ps", ["-ww", "-o", "command=", "-p", String(pid)], { timeoutMs: 5000 });
+    const { stdout } = await this.programs.run("/bin/ps", ["-ww", "-o", "command=", "-p", String(pid)], {
+      timeoutMs: 5000,
+    });
     // Without a UTF-8 locale, as under launchd, ps rewrites whatever is not ASCII.
     return args.split(/[^ -~]+/).every((part) => stdout.includes(part));
   }

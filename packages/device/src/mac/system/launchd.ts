@@ -6,6 +6,7 @@ import type { Mac } from "../mac";
 import { MacError } from "../trouble";
 import { printPlist } from "./plist";
 import { type Finished, lastWords } from "./programs";
+import { EXIT_NOT_FOUND } from "./spawn";
 import { eventually } from "./within";
 
 const LABEL = "dev.truetap.agent";
@@ -17,12 +18,17 @@ const INHERITED = ["PATH", "DEVELOPER_DIR", "USBMUXD_SOCKET_ADDRESS", "NODE_EXTR
 const domain = (): string => `gui/${userInfo().uid}`;
 const plistPath = (mac: Mac): string => join(mac.env.HOME ?? homedir(), "Library", "LaunchAgents", `${LABEL}.plist`);
 
-function launchctl(mac: Mac, ...args: string[]): Promise<Finished> {
-  return mac.programs.run("launchctl", args, { timeoutMs: (DRAIN_SECONDS + 10) * 1000 });
+async function launchctl(mac: Mac, ...args: string[]): Promise<Finished> {
+  const exit = await mac.programs.run("launchctl", args, { timeoutMs: (DRAIN_SECONDS + 10) * 1000 });
+  if (exit.exitCode === EXIT_NOT_FOUND) throw new MacError("launchd_missing", "launchctl is not on PATH.");
+  return exit;
 }
 
-async function isLoaded(mac: Mac): Promise<boolean> {
-  return (await launchctl(mac, "print", `${domain()}/${LABEL}`)).exitCode === 0;
+/** Null when launchctl does not say, since the output of `print` is not an interface that Apple keeps. */
+async function isLoaded(mac: Mac): Promise<boolean | null> {
+  const { exitCode, stdout, stderr } = await launchctl(mac, "print", `${domain()}/${LABEL}`);
+  if (exitCode === 0) return stdout.includes(LABEL) || null;
+  return /could not find/i.test(stderr) ? false : null;
 }
 
 async function unload(mac: Mac): Promise<void> {
@@ -56,7 +62,7 @@ export async function installService(mac: Mac, command: string[]): Promise<strin
   };
   await writeFile(path, printPlist(job), { mode: 0o644 });
   const exit = await launchctl(mac, "bootstrap", domain(), path);
-  if (await isLoaded(mac)) return path;
+  if ((await isLoaded(mac)) ?? exit.exitCode === 0) return path;
   await rm(path);
   throw new MacError("launchd_failed", `launchd did not load the service: ${lastWords(exit)}`);
 }

@@ -17,6 +17,7 @@ export interface Child {
 
 export interface SpawnOptions {
   env: NodeJS.ProcessEnv;
+  /** Takes the output, none of which is then kept: a tethered xcodebuild writes for weeks, typed text included. */
   onOutput?(stream: "stdout" | "stderr", text: string): void;
 }
 
@@ -25,15 +26,15 @@ export type Spawn = (program: string, args: string[], options: SpawnOptions) => 
 
 /** As a shell reports a program that it cannot find. */
 export const EXIT_NOT_FOUND = 127;
-/** A tethered xcodebuild writes for weeks, so only the end of its output is kept. */
+/** A build's log can be far longer, and its errors come last. */
 const OUTPUT_MAX_CHARS = 512 * 1024;
 
-/** Signals a child with all that it started. False when none of them is left. */
-export function signalGroup(pid: number, signal: NodeJS.Signals | 0): boolean {
+/** Signals a child with all that it started. */
+export function signalGroup(pid: number, signal: NodeJS.Signals): void {
   try {
-    return process.kill(-pid, signal);
+    process.kill(-pid, signal);
   } catch {
-    return false;
+    // None of them is left.
   }
 }
 
@@ -49,8 +50,8 @@ export const spawnProgram: Spawn = (program, args, { env, onOutput }) => {
 
   for (const stream of ["stdout", "stderr"] as const) {
     child[stream]?.setEncoding("utf8").on("data", (text: string) => {
-      output[stream] = (output[stream] + text).slice(-OUTPUT_MAX_CHARS);
-      onOutput?.(stream, text);
+      if (onOutput) onOutput(stream, text);
+      else output[stream] = (output[stream] + text).slice(-OUTPUT_MAX_CHARS);
     });
   }
   const exited = new Promise<Exit>((resolve) => {

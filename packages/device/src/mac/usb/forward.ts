@@ -20,6 +20,13 @@ export interface Forward {
   reset(): Promise<void>;
 }
 
+const PATH_FAULTS = ["phone_gone", "usbmuxd_unreachable", "iproxy_failed"] as const;
+
+/** Whether a connection failed on its way to the phone, which says nothing about the runner. */
+export function isPathFault(cause: string | undefined): cause is (typeof PATH_FAULTS)[number] {
+  return PATH_FAULTS.some((fault) => fault === cause);
+}
+
 export function usbmuxForward(mac: Mac, udid: string): Forward {
   return { connect: (port) => mac.usbmux.connect(udid, port), reset: async () => {} };
 }
@@ -51,15 +58,22 @@ export function iproxyForward(mac: Mac, udid: string): Forward {
     const local = await freePort();
     // Some versions listen on every interface unless told otherwise.
     const child = mac.children.start("iproxy", ["-s", LOOPBACK, "-u", udid, `${local}:${port}`]);
-    void child.exited.then(() => proxies.delete(port));
     return { child, local };
+  }
+
+  function proxyFor(port: number): Promise<{ child: Child; local: number }> {
+    const running = proxies.get(port);
+    if (running) return running;
+    const proxy = start(port);
+    const forget = (): unknown => proxies.get(port) === proxy && proxies.delete(port);
+    proxy.then(({ child }) => child.exited).then(forget, forget);
+    proxies.set(port, proxy);
+    return proxy;
   }
 
   return {
     async connect(port) {
-      const proxy = proxies.get(port) ?? start(port);
-      proxies.set(port, proxy);
-      const { child, local } = await proxy;
+      const { child, local } = await proxyFor(port);
       for (let tries = 0; tries < LISTEN_TRIES; tries++) {
         const socket = await dial(local);
         if (socket) return socket;
@@ -71,8 +85,9 @@ export function iproxyForward(mac: Mac, udid: string): Forward {
       throw new MacError("iproxy_failed", "iproxy started, and never listened.");
     },
     async reset() {
-      await Promise.allSettled([...proxies.values()].map(async (proxy) => mac.programs.end((await proxy).child)));
+      const ending = [...proxies.values()].map(async (proxy) => mac.programs.end((await proxy).child));
       proxies.clear();
+      await Promise.allSettled(ending);
     },
   };
 }
