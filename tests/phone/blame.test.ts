@@ -141,7 +141,8 @@ describe("WDA sessions", () => {
   it("replaces a session whose app has died", async () => {
     const { iphone, run } = simulatedPhone();
     await newSession(iphone, { bundleId: BUNDLES.clock });
-    iphone.apps.uninstall(BUNDLES.clock);
+    // Installing over an app stops it.
+    iphone.apps.install({ bundleId: BUNDLES.clock, name: "Clock", version: "2" });
     iphone.open(BUNDLES.settings);
     expect((await run([{ tap: "General" }])).outcome).toBe("passed");
     expect(iphone.record).toMatchObject({ sessionsCreated: 2, pressed: ["General"] });
@@ -166,7 +167,7 @@ describe("WDA sessions", () => {
       if (type === "write_intent") theirs += (await newSession(iphone)).status === 200;
     };
     expect(await run([{ tap: "Add one" }], { onEvent: evict })).toMatchObject({
-      outcome: "unknown",
+      outcome: "rig_fault",
       cause: "session_evicted",
     });
     expect(iphone.record).toMatchObject({ sessionsCreated: theirs + 1, touches: [], closed: [] });

@@ -52,9 +52,10 @@ describe("phases", () => {
 
   it("fills variables as they are spelled", async () => {
     const { iphone, run } = phoneAt([BUNDLES.lab, "Forms"]);
+    const code = `007 $& \${FIELD}`;
     const job = `vars: { FIELD: City }\nsteps:\n  - type: { text: "\${CODE}", into: "\${FIELD}" }`;
-    expect((await run(job, { vars: { CODE: "007 $& ${FIELD}" } })).outcome).toBe("passed");
-    expect(iphone.record.fields.City).toBe("007 $& ${FIELD}");
+    expect((await run(job, { vars: { CODE: code } })).outcome).toBe("passed");
+    expect(iphone.record.fields.City).toBe(code);
   });
 });
 
@@ -108,7 +109,7 @@ describe("driven by a person or a model", () => {
   it("probes input only after three dead writes in a row, and says so", async () => {
     const rig = buttons();
     const apps = [];
-    let last;
+    let last = null;
     await drive(rig, async (hands) => {
       for (const step of [dead, dead, parseStep(add(1)), dead, dead, dead]) {
         last = await hands.perform(step);
@@ -129,7 +130,7 @@ describe("driven by a person or a model", () => {
 
   it("refuses a click on a screen that has gone", async () => {
     const rig = phoneAt([BUNDLES.settings]);
-    let answer;
+    let answer = null;
     await drive(rig, async (hands) => {
       const { screenId } = await hands.look();
       rig.iphone.open(BUNDLES.clock);
@@ -141,7 +142,7 @@ describe("driven by a person or a model", () => {
   });
 
   it("names everything that it lists by a target that finds it", async () => {
-    let look;
+    let look = null;
     await drive(phoneAt([BUNDLES.lab, "Buttons"]), async (hands) => {
       look = await hands.look();
     });

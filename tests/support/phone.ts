@@ -30,7 +30,8 @@ export async function jobOf(source) {
   return job;
 }
 
-function rig(iphone, clock, transport) {
+/** The device core on this transport, with `run` to give it a job. */
+export function rigOf(transport, clock) {
   const phone = createPhone({ transport, clock });
   async function run(source, { onEvent, ...options } = {}) {
     const job = await jobOf(source);
@@ -54,14 +55,14 @@ function rig(iphone, clock, transport) {
       tookMs: clock.monotonic() - started,
     };
   }
-  return { iphone, clock, phone, run };
+  return { clock, phone, run };
 }
 
 /** The device core on a virtual iPhone in simulated time, so that a minute of waiting takes none. */
-export function simulatedPhone({ through = (transport) => transport, ...options } = {}) {
+export function simulatedPhone(options = {}) {
   const clock = new SimulatedClock();
   const iphone = new VirtualIphone({ clock, latency: "real", screenshots: "blocks", scale: 0.5, ...options });
-  return rig(iphone, clock, through(directTransport(iphone, clock), iphone));
+  return { iphone, ...rigOf(directTransport(iphone, clock), clock) };
 }
 
 /** A simulated phone on which a person has opened an app and pressed these labels. */
@@ -81,8 +82,9 @@ export function deliveredTaps(iphone, label) {
 export async function servedPhone(options = {}) {
   const iphone = new VirtualIphone(options);
   const server = await iphone.listen();
-  const served = rig(iphone, systemClock, httpTransport(server.url));
+  const served = rigOf(httpTransport(server.url), systemClock);
   return {
+    iphone,
     ...served,
     ...server,
     async close() {

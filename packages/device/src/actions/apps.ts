@@ -72,12 +72,13 @@ export async function openApp(
   { app, arguments: args }: Pick<StepArgs["open_app"], "app" | "arguments">,
 ): Promise<Proof> {
   if (args) await terminate(step, { app });
+  const bundleId = await resolveApp(step, app);
+  step.run.opened = bundleId;
   let front = await isInFront(step, app);
   if (front.holds) {
     await requireUnlocked(step, null);
     return alreadySo(front.saw);
   }
-  const bundleId = await resolveApp(step, app);
   if (!bundleId) return openByIcon(step, app);
 
   let held = 0;

@@ -34,6 +34,8 @@ export interface RunContext {
   writes: number;
   /** The bundle ids of the app names that the run has used. */
   readonly appIds: Map<string, string>;
+  /** The bundle id of the app that the run last opened. */
+  opened: string | null;
   /** A model's final answer. */
   answer: string | null;
   readonly signal: AbortSignal | undefined;
@@ -46,12 +48,20 @@ export interface RunContext {
   hide(secret: string): void;
 }
 
+/** What the stack said. After a `doubtful` answer the write may or may not have run. */
+export interface Claim {
+  kind: "accepted" | "refused" | "doubtful";
+  text: string;
+  /** The cause to give if nothing is proven. */
+  cause: string;
+}
+
 export interface SentWrite {
   number: number;
   gesture: string;
   /** Since the step began. */
   atMs: number;
-  claim: string;
+  claim: Claim;
 }
 
 /** One step's deadline, call log and writes. */

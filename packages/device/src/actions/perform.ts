@@ -11,6 +11,7 @@ import { setPicker } from "./picker";
 import { alert, dismissPopup } from "./popups";
 import { LookAgain, type Proof, Unproven } from "./proof";
 import { scroll, scrollTo, swipe } from "./scroll";
+import { AppLeft } from "./session";
 import { setSwitch } from "./switch";
 import { doubleTap, longPress, tap } from "./tap";
 import { type } from "./type";
@@ -58,7 +59,9 @@ export async function perform(step: StepContext, { action, args }: PhoneStep): P
       return await act(step, args);
     } catch (error) {
       if (error instanceof BadPattern) throw badPattern(error);
-      if (!(error instanceof LookAgain)) throw error;
+      // The job asked for this app to be in front, and it was our own session that sent it away.
+      if (error instanceof AppLeft && error.app === step.run.opened) await openApp(step, { app: error.app });
+      else if (!(error instanceof LookAgain)) throw error;
       if (step.committed || restarts === RESTARTS_MAX) throw sessionLost();
       step.sight.forget();
     }

@@ -3,6 +3,15 @@ import type { StepContext } from "./context";
 import { requireUnlocked } from "./lock";
 import { RunEnded } from "./proof";
 
+export class AppLeft extends RigFault {
+  constructor(
+    readonly app: string,
+    now: string,
+  ) {
+    super("app_left", `creating a WebDriverAgent session took the phone from ${app} to ${now}`);
+  }
+}
+
 /** Takes up the live WDA session, if there is one, and tells of an eviction. False when there is none. */
 export async function adoptSession(step: StepContext): Promise<boolean> {
   const standing = await step.phone.session.adopt();
@@ -33,7 +42,6 @@ export async function requireSession(step: StepContext, anywhere = false): Promi
   step.log("note", "created a WebDriverAgent session");
   sight.forget();
   const now = app && (await sight.activeApp());
-  if (now && now !== app)
-    throw new RigFault("app_left", `creating a WebDriverAgent session took the phone from ${app} to ${now}`);
+  if (app && now && now !== app) throw new AppLeft(app, now);
   return true;
 }

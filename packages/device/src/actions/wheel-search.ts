@@ -3,7 +3,7 @@ import type { Turnable } from "./wheel";
 
 const ROW_HEIGHT_MIN = 20;
 /** This far from the middle is the next row, for every row height from 20 to 55 points. */
-const ONE_ROW_POINTS = 29;
+const ONE_ROW_POINTS = 29.4;
 /** The most taps spent without the rows' order to show progress. One more write may send the value. */
 const BLIND_TAPS_MAX = 39;
 /** With this many rows seen in order, a value that is not where it belongs is not on the wheel. */
@@ -22,6 +22,8 @@ export class WheelSearch {
   private rowHeight = ROW_HEIGHT_MIN;
   private farthest = Number.POSITIVE_INFINITY;
   private rowsInOrder = 0;
+  /** The steps between rows differ, so a gap in rank does not tell a count of rows. */
+  private uneven = false;
 
   constructor(private readonly wheel: Turnable) {}
 
@@ -29,6 +31,7 @@ export class WheelSearch {
   async find(asked: string, goal: Rank = rankOf(asked)): Promise<boolean> {
     const there = (): boolean => matchRow(asked, this.wheel.row) === "exact";
     if (await this.followOrder(goal, there)) return true;
+    if (this.wheel.taps === 0) await this.firstMove(1);
     if (this.wheel.seen.length === 1) return false;
     return this.rowsInOrder < TRUSTED_ROWS && this.scan(there);
   }
@@ -95,7 +98,7 @@ export class WheelSearch {
   private rowsFor(from: Rank, gap: number): number {
     // Texts tell only which way to go, and a few single rows first show that they are in order.
     if (from.kind === "text") return this.rowsInOrder >= 3 ? Number.POSITIVE_INFINITY : 1;
-    return this.unit === null ? 1 : Math.round(Math.abs(gap) / this.unit);
+    return this.unit === null || this.uneven ? 1 : Math.round(Math.abs(gap) / this.unit);
   }
 
   /** A row that is short of the goal, and as far on as calibration says, needs no second read. */
@@ -108,10 +111,15 @@ export class WheelSearch {
   private calibrate(from: Rank, moved: number, reach: number | null): void {
     if (from.kind === "text") this.rowsInOrder += reach === null ? 1 : 2;
     else if (reach === null) {
-      this.unit = Math.min(this.unit ?? moved, moved);
+      this.uneven ||= from.kind === "span";
+      // Rows that share a rank, such as "1 h 10" and "1 h 20", show no step.
+      if (moved > 0) this.unit = Math.min(this.unit ?? moved, moved);
       this.rowsInOrder++;
     } else if (this.unit) {
       const rows = Math.max(1, Math.round(moved / this.unit));
+      // More rows than any tap could move means that the steps between rows grow.
+      this.uneven ||= rows > (2 * reach) / ROW_HEIGHT_MIN;
+      if (this.uneven) return;
       this.rowHeight = Math.max(ROW_HEIGHT_MIN, reach / rows);
       this.rowsInOrder += rows;
     }

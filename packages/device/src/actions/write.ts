@@ -2,21 +2,13 @@ import { unreachable } from "../wda/client";
 import { WdaError } from "../wda/errors";
 import type { Gesture } from "../wda/gestures";
 import { TransportError } from "../wda/transport";
-import type { StepContext } from "./context";
+import type { Claim, StepContext } from "./context";
 import { requireUnlocked } from "./lock";
 import { countReads, LookAgain, type Shortfall, Unproven } from "./proof";
 import { adoptSession, requireLease, requireSession } from "./session";
 
 const WRITE_TIMEOUT_MS = 6000;
 const CLAIM_MAX_CHARACTERS = 300;
-
-/** What the stack said. After a `doubtful` answer the write may or may not have run. */
-export interface Claim {
-  kind: "accepted" | "refused" | "doubtful";
-  text: string;
-  /** The cause to give if nothing is proven. */
-  cause: string;
-}
 
 /** The separate read that completes a write. */
 export interface Witness<T> {
@@ -115,7 +107,7 @@ export async function write<T>(step: StepContext, gesture: Gesture, witness: Wit
   });
   if (answer instanceof TransportError) throw unreachable(answer);
   if (!claim) throw new LookAgain();
-  step.sent.push({ number, gesture: name, atMs: sentAt - step.startedAt, claim: text });
+  step.sent.push({ number, gesture: name, atMs: sentAt - step.startedAt, claim });
   step.committed ||= !witness.repeatable;
   await phone.client.settle();
 

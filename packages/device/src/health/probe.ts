@@ -8,6 +8,7 @@ import { write } from "../actions/write";
 import { area } from "../screen/geometry";
 import { nameOf } from "../screen/roles";
 import type { Screen } from "../screen/screen";
+import { isSpringBoard } from "../screen/springboard";
 import { drag } from "../wda/gestures";
 
 const ROUTE_WAIT_MS = 2000;
@@ -49,9 +50,10 @@ async function turnPage(step: StepContext, leftwards: boolean): Promise<boolean>
 }
 
 async function explainFailure(step: StepContext, message: string, reachedHome: boolean): Promise<Probed> {
+  if (step.sent.some(({ claim }) => claim.cause === "session_evicted")) throw new LookAgain();
   const screen = step.sight.last;
   const alert =
-    (screen?.popup && reachedHome === false && screen.appName === "" ? nameOf(screen.popup) : null) ??
+    (screen?.popup && !reachedHome && isSpringBoard(screen) ? nameOf(screen.popup) : null) ??
     (screen?.popup ? null : await step.phone.observer.alertText());
   if (alert)
     return { ok: false, cause: "stuck_alert", message: `the alert ${quote(alert)} is in the way`, reachedHome };

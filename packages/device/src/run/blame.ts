@@ -3,7 +3,7 @@ import type { Shortfall } from "../actions/proof";
 import { sentence } from "../health/finding";
 import { probe } from "../health/probe";
 import { nameOf } from "../screen/roles";
-import { isSpringBoard } from "../screen/springboard";
+import { isSpringBoard, overHome, systemAlert } from "../screen/springboard";
 import { RigFault } from "../wda/errors";
 import type { Run } from "./context";
 
@@ -30,12 +30,14 @@ export async function blameRig(run: Run, fault: RigFault, step: number | null): 
  */
 export async function clearTheRig(run: Run, stop: Shortfall & { title: string; step: number }): Promise<boolean> {
   const screen = run.sight.last;
-  // An alert that a job brings up is the job's to answer. One of the system's that was there first is not.
-  if (screen?.popup && isSpringBoard(screen) && run.writes === 0 && stop.verdict === "failed")
-    throw new RigFault(
-      "stuck_alert",
-      `the system's alert ${quote(nameOf(screen.popup) ?? "")} was in the way before the run sent anything`,
-    );
+  const elsewhere = screen !== null && isSpringBoard(screen) && overHome(screen) !== null;
+  if (elsewhere && !stop.suspect) {
+    // An alert that a job brings up is the job's to answer. One of the system's, or one that was there first, is not.
+    const alert = screen.popup && run.writes === 0 ? (nameOf(screen.popup) ?? "") : systemAlert(screen);
+    if (alert !== null) throw new RigFault("stuck_alert", `the system's alert ${quote(alert)} is in the way`);
+    if (await (await run.sight.capture())?.isBlack(screen.bounds))
+      throw new RigFault("phone_locked", "the display is off");
+  }
   if (!stop.suspect) return false;
   // The probe leaves this screen, so its evidence comes first.
   await Promise.all(run.sight.frames);

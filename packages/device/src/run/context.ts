@@ -52,6 +52,7 @@ export function createRun(options: RunOptions): Run {
     deadline: Number.POSITIVE_INFINITY,
     writes: 0,
     appIds: new Map(),
+    opened: null,
     answer: null,
     emit: (body) => journal.emit(body),
     mayWrite: () => options.mayWrite?.() ?? null,

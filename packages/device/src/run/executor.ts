@@ -53,20 +53,20 @@ type RunAgent = (step: StepContext, args: StepArgs["agent"], place: Place) => Pr
 function describeSent({ sent }: StepContext): string {
   const [first, last] = [sent[0], sent.at(-1)];
   if (!first || !last) return "nothing";
-  if (sent.length === 1) return `once, at +${inSeconds(first.atMs)}; ${first.claim}`;
+  if (sent.length === 1) return `once, at +${inSeconds(first.atMs)}; ${first.claim.text}`;
   const counts = new Map<string, number>();
   for (const { gesture } of sent) counts.set(gesture, (counts.get(gesture) ?? 0) + 1);
   const listed = [...counts]
     .map(([gesture, count]) => (count === 1 ? gesture : `${gesture} ${count} times`))
     .join(", ");
-  const alike = sent.every(({ claim }) => claim === last.claim);
-  return `${listed}, the last at +${inSeconds(last.atMs)}; ${last.claim}${alike ? " each time" : ""}`;
+  const alike = sent.every(({ claim }) => claim.text === last.claim.text);
+  return `${listed}, the last at +${inSeconds(last.atMs)}; ${last.claim.text}${alike ? " each time" : ""}`;
 }
 
 function resultOf(step: StepContext, ending: Ending): StepResult {
   const base = {
     durationMs: step.now() - step.startedAt,
-    claim: step.sent.at(-1)?.claim ?? null,
+    claim: step.sent.at(-1)?.claim.text ?? null,
     sent: describeSent(step),
   };
   const nothing = { cause: null, expected: null, saw: null, next: null };

@@ -16,18 +16,26 @@ function isIcon(node: UiNode): boolean {
 
 /** SpringBoard's name is one blank. JSON trees carry no bundle id. */
 export function isSpringBoard(screen: Screen): boolean {
-  return screen.appName === "" || screen.appName === "SpringBoard";
+  return ["", "SpringBoard"].includes(screen.appName) || screen.nodes.filter(isIcon).length >= HOME_MIN_ICONS;
 }
 
 export function shownIcons(screen: Screen): UiNode[] {
   return screen.nodes.filter((node) => isIcon(node) && screen.shows(node));
 }
 
-/** With the display off its texts are marked hidden, but its window is not. */
+/** With the display off its texts are marked hidden, and so may its window be. */
 export function isLockScreen(screen: Screen): boolean {
   if (!isSpringBoard(screen)) return false;
-  const marked = screen.nodes.some((node) => LOCK_ID.test(node.id ?? node.label ?? "") && screen.isLive(node));
-  return marked || (shownIcons(screen).length === 0 && screen.nodes.some(({ label }) => LOCK_TEXT.test(label ?? "")));
+  const markers = screen.nodes.filter((node) => LOCK_ID.test(node.id ?? node.label ?? ""));
+  if (markers.some((node) => screen.isLive(node))) return true;
+  if (markers.length > 0 && !screen.texts().some((node) => screen.shows(node))) return true;
+  return shownIcons(screen).length === 0 && screen.nodes.some(({ label }) => LOCK_TEXT.test(label ?? ""));
+}
+
+/** The title of an alert that iOS raised by itself. One that an app asked for names the app, in quotes. */
+export function systemAlert(screen: Screen): string | null {
+  const title = screen.popup && isSpringBoard(screen) ? (nameOf(screen.popup) ?? "") : null;
+  return title === null || /[“"«„「].+[”"»“」]/.test(title) ? null : title;
 }
 
 /** What SpringBoard shows in place of the home screen, or over it. Null when the home screen itself shows. */

@@ -19,7 +19,7 @@ function latinDigit(digit: string): string {
 export function respell(text: string): string {
   return text
     .normalize("NFKC")
-    .replace(/[\p{Cf}\uFE0F]/gu, "")
+    .replace(/\p{Cf}|\uFE0F/gu, "")
     .replace(/[‘’‚ʼ]/g, "'")
     .replace(/[“”„]/g, '"')
     .replace(/[‐‑–—−]/g, "-")

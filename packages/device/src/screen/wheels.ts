@@ -6,6 +6,8 @@ import type { UiNode } from "./tree";
 const DAY_MS = 86_400_000;
 export const DAYS_IN_YEAR = 366;
 const MONTH_LOCALES = ["en", "fr", "de", "es", "it", "pt", "nl", "ru", "ar"];
+/** With its sign and its fraction. In "14.10.2026" the dots only part the numbers. */
+const NUMBER = /(?:(?<![\p{L}\d])-)?(?:(?<!\d[.,]\d*)\d+[.,]\d+(?![.,]?\d)|\d+)/gu;
 const MINUTES_IN = { sec: 1 / 60, min: 1, hour: 60, day: 1440, week: 10_080 };
 
 /** A row's place in its wheel's order. Only ranks of one kind compare. */
@@ -21,9 +23,11 @@ export function wheelsOf(screen: Screen): UiNode[] {
 }
 
 function parse(row: string): { numbers: number[]; words: string[] } {
-  const text = fold(row).replace(/\b([ap])\. ?m\b\.?/g, "$1m");
+  const text = fold(row)
+    .replace(/\b([ap])\. ?m\b\.?/g, "$1m")
+    .replace(/(?<=\d),(?=\d{3}\b)/g, "");
   return {
-    numbers: (text.match(/(?:(?<![\p{L}\d])-)?\d+/gu) ?? []).map(Number),
+    numbers: (text.match(NUMBER) ?? []).map((number) => Number(number.replace(",", "."))),
     words: text.match(/[\p{L}\p{M}]+|[+<>]/gu) ?? [],
   };
 }
@@ -93,8 +97,8 @@ export function rankOf(row: string): Rank {
   }
   const unit = Object.entries(MINUTES_IN).find(([name]) => words.some((word) => word.startsWith(name)));
   if (unit && words.length > 1) return { kind: "span", at: first * unit[1] };
-  const decimal = /^-?\d+(?:\.\d+)?/.exec(fold(row).replace(/(?<=\d),(?=\d{3})/g, ""));
-  return { kind: "number", at: decimal ? Number(decimal[0]) : first };
+  const feet = second !== undefined && /\d ?(ft|feet|['′])/.test(fold(row));
+  return { kind: "number", at: feet ? first * 12 + second : first };
 }
 
 export function rankOfToday(now: number): Rank {

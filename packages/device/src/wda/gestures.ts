@@ -17,12 +17,13 @@ export interface Gesture {
 const MS_PER_KEY = 60;
 const LAUNCH_MS = 5000;
 
-function whole({ x, y }: Point): Point {
-  return { x: Math.round(x), y: Math.round(y) };
+/** To a tenth of a point, which matters on a wheel with short rows. */
+function rounded({ x, y }: Point): Point {
+  return { x: Math.round(x * 10) / 10, y: Math.round(y * 10) / 10 };
 }
 
 function touch(name: string, route: string, at: Point, extra: object = {}): Gesture {
-  const point = whole(at);
+  const point = rounded(at);
   return { name, detail: `at (${point.x}, ${point.y})`, via: { route, body: { ...point, ...extra } }, point };
 }
 
@@ -40,14 +41,14 @@ export function longPress(point: Point, seconds: number): Gesture {
 
 /** Native, since a moving W3C chain has taken 19 s. The hold is short, so that it never picks up an icon or a row. */
 export function drag(start: Point, end: Point): Gesture {
-  const [point, to] = [whole(start), whole(end)];
+  const [point, to] = [rounded(start), rounded(end)];
   const body = { fromX: point.x, fromY: point.y, toX: to.x, toY: to.y, duration: 0.05 };
   const detail = `from (${point.x}, ${point.y}) to (${to.x}, ${to.y})`;
   return { name: "drag", detail, via: { route: "/wda/dragfromtoforduration", body }, point, to, lastsMs: 1500 };
 }
 
 export function timedDrag(start: Point, end: Point, seconds: number): Gesture {
-  const [point, to] = [whole(start), whole(end)];
+  const [point, to] = [rounded(start), rounded(end)];
   const velocity = Math.max(1, Math.round(Math.hypot(to.x - point.x, to.y - point.y) / seconds));
   const body = { fromX: point.x, fromY: point.y, toX: to.x, toY: to.y, pressDuration: 0.05, velocity, holdDuration: 0 };
   return { ...drag(start, end), via: { route: "/wda/pressAndDragWithVelocity", body }, lastsMs: 1500 + seconds * 1000 };

@@ -1,0 +1,16 @@
+// npm run test:cases -- [COUNT] [FIRST SEED]
+import { runCase } from "./cases";
+
+const [count = 10_000, first = 1] = process.argv.slice(2).map(Number);
+const tally = {};
+for (let seed = first; seed < first + count; seed++) {
+  const { broken, result, faulty } = await runCase(seed);
+  const kind = `${faulty ? "with faults" : "with no fault"}, ${result.outcome}`;
+  tally[kind] = (tally[kind] ?? 0) + 1;
+  for (const line of broken) console.log(line);
+  if (broken.length > 0) {
+    tally["broke a promise"] = (tally["broke a promise"] ?? 0) + 1;
+    process.exitCode = 1;
+  }
+}
+console.table(Object.fromEntries(Object.entries(tally).sort()));
