@@ -111,7 +111,8 @@ class JobRun {
     // The model has the job's whole time, so that neither setup nor checks eat into it.
     const timeout_seconds = Math.min(args.timeout_seconds, this.job.timeout_seconds);
     const leftMs = run.deadline - step.now();
-    Object.assign(run, { driven: true, deadline: step.now() + timeout_seconds * 1000 });
+    // Its loop keeps that time, since only the loop knows how much of it went to a provider's outage.
+    Object.assign(run, { driven: true, deadline: Number.POSITIVE_INFINITY });
     const hands = createHands(run, this.executor, { phase, parent: step.number });
     const { answer, stopped, unscored } = await agent({ ...args, timeout_seconds }, hands, step.number ?? 0);
     Object.assign(run, { driven: false, deadline: step.now() + leftMs, answer });
