@@ -63,7 +63,9 @@ export function openSocket(route: Route, host: Life, dashboard: Life, tap: Tap):
       },
     },
     far: {
-      listen: (given) => void (listener = given),
+      listen(given) {
+        listener = given;
+      },
       close: closeWith(endFar),
       async send(data) {
         if (!open.dashboard || !dashboard.alive) return;
