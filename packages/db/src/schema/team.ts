@@ -12,7 +12,11 @@ export const users = pgTable("users", {
   email: text().notNull().unique(),
   emailVerified: boolean().notNull().default(false),
   image: text(),
-  role: text().$type<Role>().notNull(),
+  // better-auth refuses a required column that it could not fill, though it never inserts a user here.
+  role: text()
+    .$type<Role>()
+    .notNull()
+    .$defaultFn(() => "viewer"),
   createdAt: moment().notNull().default(NOW),
   updatedAt: moment().notNull().default(NOW),
   lastSeenAt: moment(),
