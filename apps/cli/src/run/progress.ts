@@ -15,7 +15,8 @@ export class Progress {
 
   /** With `json`, stdout is kept for the result. */
   constructor(private readonly json = false) {
-    this.isLive = isTerminal && !json;
+    // Some CI services give a terminal of no size, on which nothing can be redrawn.
+    this.isLive = isTerminal && process.stdout.rows > 0 && !json;
   }
 
   notice(text: string): void {

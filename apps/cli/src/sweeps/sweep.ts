@@ -52,7 +52,7 @@ async function follow(
     while (sweep.status === "running") {
       progress.status(progressLine(sweep));
       await sleep(POLL_MS);
-      const cancels = signal.aborted && !cancelled;
+      const cancels: boolean = signal.aborted && !cancelled;
       sweep = await patiently(
         () => (cancels ? dashboard.cancelSweep(queued.id) : dashboard.sweep(queued.id)),
         progress,
