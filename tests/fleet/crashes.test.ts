@@ -1,7 +1,7 @@
 import { beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { startDashboard, type TestDashboard } from "../support/dashboard";
 import { hasPostgres } from "../support/postgres";
-import { type Proxy, startProxy } from "../support/proxy";
+import { startProxy, type TestProxy } from "../support/proxy";
 import { startHost, type TestHost, until } from "../support/stack";
 import { ANY_JOB, afterPress, counterJob, PLAIN, presses, query, sharedPostgres } from "./support";
 
@@ -9,7 +9,7 @@ describe.runIf(hasPostgres())("real processes that die or lose each other", () =
   const postgres = sharedPostgres();
   let databaseUrl: string;
   let dashboard: TestDashboard;
-  let proxy: Proxy;
+  let proxy: TestProxy;
   let host: TestHost;
 
   beforeAll(async () => {

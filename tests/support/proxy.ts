@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 
-export interface Proxy {
+export interface TestProxy {
   url: string;
   /** While this is true, what the far side sends is thrown away. */
   deaf: boolean;
@@ -11,7 +11,7 @@ export interface Proxy {
 }
 
 /** Stands between a test's own host agent and its own dashboard, on loopback. */
-export async function startProxy(target: string): Promise<Proxy> {
+export async function startProxy(target: string): Promise<TestProxy> {
   const sockets = new Set<Socket>();
   const server = createServer((near) => {
     const far = connect(Number(new URL(target).port), "127.0.0.1");
@@ -27,7 +27,7 @@ export async function startProxy(target: string): Promise<Proxy> {
     }
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  const proxy: Proxy = {
+  const proxy: TestProxy = {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     deaf: false,
     cut() {
