@@ -38,7 +38,7 @@ describe("truetap up", () => {
 
     const [link] = await first.says(/http\S+\/join\S+/);
     expect((await fetch(link)).status).toBe(200);
-    const runs: RunReport[] = await json("run", join(ROOT, "examples"), "--exclude-tag", "needs-model");
+    const runs: RunReport[] = await json("run", join(ROOT, "examples"));
     expect(runs.filter(({ outcome }) => outcome !== "passed")).toMatchObject([
       { job: "Place an order", outcome: "failed", cause: "no_effect" },
     ]);
