@@ -12,6 +12,7 @@ import {
   type Survey,
   sameUdid,
   silenceLayer,
+  streamExposure,
   survey,
   trouble,
   WIFI_REMEDY,
@@ -29,7 +30,8 @@ async function* runnerLayers(phone: Phone): AsyncIterable<Layer> {
   const [first, ...rest] = await diagnose(phone);
   if (!first) return;
   yield first;
-  const exposure = first.ok ? wifiExposure((await phone.observer.status().catch(() => null))?.raw) : null;
+  const status = first.ok ? await phone.observer.status().catch(() => null) : null;
+  const exposure = wifiExposure(status?.raw) ?? streamExposure(status?.wdaVersion);
   if (exposure) yield warned("wifi", { cause: "open_to_wifi", message: exposure, remedy: WIFI_REMEDY });
   yield* rest;
 }

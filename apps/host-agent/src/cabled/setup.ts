@@ -6,7 +6,7 @@ import {
   type Mac,
   MacError,
   type RunnerSettings,
-  streamsToWifi,
+  streamExposure,
   survey,
   unenrol,
   WIFI_REMEDY,
@@ -49,9 +49,8 @@ async function prove(
       remedy: fault.remedy ?? "",
       person: true,
     });
-  if (streamsToWifi(await wdaVersion(settings.wdaSource))) {
-    progress(`This WebDriverAgent streams the screen to the phone's Wi-Fi, with no password. ${WIFI_REMEDY}`);
-  }
+  const exposure = streamExposure(await wdaVersion(settings.wdaSource));
+  if (exposure) progress(`${exposure} ${WIFI_REMEDY}`);
 }
 
 async function setUp(mac: Mac, phone: ListedPhone, flags: SetupFlags, team: () => Promise<string>): Promise<string> {

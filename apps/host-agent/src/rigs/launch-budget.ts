@@ -1,6 +1,11 @@
-import type { Trouble } from "@truetap/device/mac";
+import { isPathFault, type Trouble } from "@truetap/device/mac";
 import type { Clock } from "@truetap/protocol";
 import { nthWait, type Timing } from "./timing";
+
+/** These are seen before anything is launched, so they use up no try and asking again is cheap. */
+function launchedNothing(failure: Trouble | null): boolean {
+  return failure?.cause === "phone_locked" || isPathFault(failure?.cause);
+}
 
 /** Keeps a rig's launches few and spaced: a short burst, then rare ones that look for a person's fix. */
 export class LaunchBudget {
@@ -30,7 +35,7 @@ export class LaunchBudget {
   record(failure: Trouble | null): void {
     this.failure = failure;
     this.lastEndedAt = this.clock.monotonic();
-    if (failure?.cause !== "phone_locked") this.launches += 1;
+    if (!launchedNothing(failure)) this.launches += 1;
   }
 
   refill(): void {
@@ -44,8 +49,8 @@ export class LaunchBudget {
   }
 
   private spacingMs(): number {
-    const { launchAfterMs, relaunchAfterMs, lockedRetryMs } = this.timing;
-    if (this.failure?.cause === "phone_locked") return lockedRetryMs;
+    const { launchAfterMs, relaunchAfterMs, askAgainMs } = this.timing;
+    if (launchedNothing(this.failure)) return askAgainMs;
     if (!this.spent) return nthWait(launchAfterMs, this.launches);
     return nthWait(relaunchAfterMs, Math.max(0, this.launches - launchAfterMs.length));
   }

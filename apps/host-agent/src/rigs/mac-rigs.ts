@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { isDeepStrictEqual } from "node:util";
 import { createPhone, httpTransport } from "@truetap/device";
 import {
@@ -37,6 +38,7 @@ class MacRigs implements RigSource {
   private serving: Promise<void> = Promise.resolve();
 
   constructor(private readonly options: MacRigsOptions) {
+    setMaxListeners(0, this.stopping.signal);
     this.mac = createMac(options);
     this.discovery = new Discovery(this.mac, this.stopping.signal, () => {
       for (const { supervisor } of this.served.values()) supervisor.wake();

@@ -122,10 +122,7 @@ export class Supervisor implements Rig {
     const { keeper } = this.options;
     const obstacle = keeper?.obstacle();
     if (obstacle) {
-      this.standAside(
-        obstacle.cause === "phone_gone" ? "unplugged" : obstacle.person ? "blocked" : "waiting",
-        obstacle,
-      );
+      this.standAside(obstacle.person ? "blocked" : "waiting", obstacle);
       return keeper?.stop();
     }
 
@@ -137,15 +134,16 @@ export class Supervisor implements Rig {
     this.downSince = null;
     if (lock) return this.enter("blocked", lock);
 
+    const input = this.examiner.standingInputFault ?? (await this.probeIfDue());
+    // A lapsed automation session looks like a wedge, and a new runner cures it. One try tells them apart.
+    if (input && keeper && this.budget.untouched && input.cause !== "phone_locked") return this.recover(keeper, input);
+    if (input) return this.enter("blocked", input);
+
+    // After the probe, whose session the battery's reading needs.
     await this.examiner.readVitalsIfDue(this.phone);
     const rest = restReason(this.status.vitals, this.status.cause);
     if (rest) return this.enter(rest.person ? "blocked" : "resting", rest);
-
-    const input = this.examiner.standingInputFault ?? (await this.probeIfDue());
-    if (!input) return this.serve();
-    // A lapsed automation session looks like a wedge, and a new runner cures it. One try tells them apart.
-    if (keeper && this.budget.untouched && input.cause !== "phone_locked") return this.recover(keeper, input);
-    this.enter("blocked", input);
+    this.serve();
   }
 
   private relaunchReason(): Trouble | null {
@@ -175,6 +173,7 @@ export class Supervisor implements Rig {
     const { timing, newPhone } = this.options;
     const why = budget.failure ?? fault;
     if (budget.spent) this.enter("blocked", why);
+    else if (isPathFault(why.cause)) this.enter("waiting", why);
     else
       this.enter("waiting", { cause: why.cause, message: why.message, remedy: "The host is starting a new runner." });
     if (budget.waitMs() > 0) return;
@@ -192,7 +191,7 @@ export class Supervisor implements Rig {
       })
       // A launch that breaks in a way we did not foresee still uses up a try.
       .catch((error: unknown) => trouble("launch_failed", `The launch broke: ${messageOf(error)}.`));
-    budget.record(failure);
+    if (failure || fault.cause !== "starting") budget.record(failure);
     if (!failure && !this.stopping.signal.aborted) {
       await this.phone.close();
       this.phone = newPhone();
@@ -258,7 +257,8 @@ export class Supervisor implements Rig {
 
   private enter(phase: Phase, why: { cause: string; message: string; remedy?: string }): void {
     if (this.stopping.signal.aborted) return;
-    this.status.enter(phase, why);
+    // Whichever layer is the first to notice, a phone off its cable is offline.
+    this.status.enter(why.cause === "phone_gone" ? "unplugged" : phase, why);
     if (this.status.cause !== null) this.answer({ refused: this.status.cause });
   }
 

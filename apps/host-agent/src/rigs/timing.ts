@@ -19,8 +19,8 @@ export interface Timing {
   relaunchAfterMs: readonly number[];
   /** Those later launches can afford to wait for a slow phone. */
   patientAnswerWithinMs: number;
-  /** A locked phone is seen before anything is launched, so asking again is cheap. */
-  lockedRetryMs: number;
+  /** After finding the phone locked or out of reach, which launches nothing. */
+  askAgainMs: number;
   /** A runner that lasts this long has recovered. One that dies sooner is still using up its tries. */
   stableAfterMs: number;
 }
@@ -37,7 +37,7 @@ export const TIMING: Timing = {
   answerWithinMs: 40_000,
   relaunchAfterMs: [30_000, 60_000, 120_000, 300_000],
   patientAnswerWithinMs: 120_000,
-  lockedRetryMs: 10_000,
+  askAgainMs: 10_000,
   stableAfterMs: 120_000,
 };
 

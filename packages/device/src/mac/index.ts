@@ -11,7 +11,7 @@ export { Marks } from "./runner/marks";
 export { foreignRunner, installedId, ManagedRunner, type RestartOptions } from "./runner/runner";
 export { expiryWarning, signingTeams, type Team } from "./runner/signing";
 export { wdaVersion } from "./runner/source";
-export { streamsToWifi, WIFI_REMEDY, wifiExposure } from "./runner/status";
+export { streamExposure, WIFI_REMEDY, wifiExposure } from "./runner/status";
 export { xcodeVersion } from "./runner/xcode";
 export { installService, uninstallService } from "./system/launchd";
 export type { Child } from "./system/spawn";

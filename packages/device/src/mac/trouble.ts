@@ -86,7 +86,7 @@ const REMEDIES = {
   runner_exited: [false, 'Read the launch log, then run "truetap-agent setup --rebuild".'],
   runner_silent: [
     false,
-    "Look at the phone and answer any prompt. If there is none, restart the phone by hand and enter its passcode.",
+    "Answer any prompt on the phone, and check Settings > Developer > Enable UI Automation. Failing that, restart the phone by hand and enter its passcode.",
   ],
   foreign_runner: [true, "Stop the other tool that runs WebDriverAgent on this phone, such as Appium or Xcode."],
   phone_in_use: [false, "Wait for that to finish."],

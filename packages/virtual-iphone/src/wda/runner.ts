@@ -87,7 +87,7 @@ export class Runner {
   /** The faults that live in the runner's process end with it. */
   stop(): void {
     this.#process.kill();
-    for (const fault of ["input_wedged", "queue_hung", "runner_silent"] as const) this.#device.os.faults.delete(fault);
+    for (const fault of ["queue_hung", "runner_silent"] as const) this.#device.os.faults.delete(fault);
   }
 
   async send({ method, path, body }: WdaRequest): Promise<WdaReply> {

@@ -68,7 +68,7 @@ export async function launchTethered(
     if (!settled) log = (log + text).slice(-LOG_MAX_CHARS);
   });
   void child.exited.then(({ exitCode }) => {
-    const said = settled ? "" : ` ${firstError(log) ?? ""} The log is ${logPath}.`;
+    const said = settled ? "" : ` ${firstError(log) ?? "It gave no reason."} The log is ${logPath}.`;
     exit = new MacError("runner_exited", `The runner ended: xcodebuild exited ${exitCode ?? "on a signal"}.${said}`);
     exited();
   });

@@ -13,6 +13,7 @@ import { askStatus, newToken, tokenIn } from "./status";
 import { xcodeVersion } from "./xcode";
 
 const STATUS_TIMEOUT_MS = 3000;
+const PATH_CHECK_MS = 500;
 /** From this Xcode and this iOS, a runner launched as an app gives up after 30 s, when devicectl has long exited 0. */
 const DETACHED_BROKEN_SINCE = 27;
 /** A build can go bad with no change that the Mac can see, so one that keeps exiting is made again, once. */
@@ -129,6 +130,8 @@ export class ManagedRunner {
   private async clear({ device, settings, commands, progress, signal }: Attempt): Promise<void> {
     await this.stop();
     await this.useForward(device.udid, settings.forward);
+    // A tethered runner's exit is often the first news of an unplugging, and devicectl is slow to notice one.
+    await this.status(PATH_CHECK_MS);
     await requireUnlocked(commands);
     progress("terminating", "Making sure that no old runner is left.");
     const app = await commands.app(installedId(settings));

@@ -22,21 +22,22 @@ export function tokenIn(status: unknown): string | null {
   return Status.safeParse(status).data?.build.upgradedAt ?? null;
 }
 
-export function streamsToWifi(wdaVersion: string): boolean {
-  return wdaVersion.localeCompare(STREAM_CLOSED_SINCE, "en", { numeric: true }) < 0;
+/** Null for a version that keeps its stream off the network. */
+export function streamExposure(wdaVersion: string | null | undefined): string | null {
+  if (!wdaVersion || wdaVersion.localeCompare(STREAM_CLOSED_SINCE, "en", { numeric: true }) >= 0) return null;
+  return `Whenever the phone is on Wi-Fi, WebDriverAgent ${wdaVersion} streams its screen to anyone there, on port 9100.`;
 }
 
 export const WIFI_REMEDY = `Keep the phone off Wi-Fi or on a network of its own, or run setup with --wda-source and WebDriverAgent ${STREAM_CLOSED_SINCE} or later.`;
 
-/** What this runner offers to the phone's Wi-Fi, where nothing asks for a password. Judged without dialling that network. */
+/** What this runner now offers to the phone's Wi-Fi, where nothing asks for a password. Judged without dialling that network. */
 export function wifiExposure(status: unknown): string | null {
   const { build, ios } = Status.safeParse(status).data ?? {};
   if (!ios?.ip) return null;
   if (!build?.upgradedAt?.startsWith(TOKEN_PREFIX)) {
     return "Unless it was started with USE_IP=127.0.0.1, anyone on the phone's Wi-Fi can drive this runner on port 8100.";
   }
-  if (!build.version || !streamsToWifi(build.version)) return null;
-  return `WebDriverAgent ${build.version} streams the screen to anyone on the phone's Wi-Fi, on port 9100.`;
+  return streamExposure(build.version);
 }
 
 /** One request for `/status`. An accepted connection proves nothing, so only an answer in WebDriverAgent's form counts. */

@@ -44,5 +44,5 @@ export function failureInLog(log: string): MacError | null {
 }
 
 export function firstError(log: string): string | null {
-  return /\berror: *(.+)/i.exec(log)?.[1]?.trim().slice(0, 400) ?? null;
+  return /\b(?:error|Testing failed):\s*(.+)/i.exec(log)?.[1]?.trim().slice(0, 400) ?? null;
 }
