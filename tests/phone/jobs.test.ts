@@ -134,7 +134,6 @@ describe("driven by a person or a model", () => {
     await drive(rig, async (hands) => {
       const { screenId } = await hands.look();
       rig.iphone.open(BUNDLES.clock);
-      await rig.clock.sleep(1000);
       answer = await hands.perform(parseStep({ tap: { point: [200, 300] } }), { screenId });
     });
     expect(answer.refused.cause).toBe("screen_gone");

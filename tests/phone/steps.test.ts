@@ -21,6 +21,13 @@ describe("apps", () => {
     expect(iphone.record.app).toBe("com.example.ledger");
   });
 
+  it("opens an app that has the name of one of Apple's, which the phone lacks", async () => {
+    const { iphone, run } = simulatedPhone();
+    iphone.apps.install({ bundleId: "com.example.journal", name: "Journal", version: "2" });
+    expect((await run([{ open_app: "Journal" }])).outcome).toBe("passed");
+    expect(iphone.record.app).toBe("com.example.journal");
+  });
+
   it("sends nothing for the app that is in front", async () => {
     const { iphone, run } = phoneAt([BUNDLES.clock]);
     expect((await run([{ open_app: "Clock" }])).last.witness).toMatch(/^already so/);
@@ -111,6 +118,15 @@ describe("touches", () => {
     iphone.deadButtons.add("Paint");
     expect((await run([{ tap: "Paint" }])).last.verdict).toBe("diverged");
     expect(iphone.record.counters.Coats).toBe(1);
+  });
+
+  it("does not take a crash for a tap's effect", async () => {
+    const { iphone, run } = lab("Checkout");
+    // Installing over an app stops it.
+    const crash = ({ type }) =>
+      void (type === "write_claim" && iphone.apps.install({ bundleId: BUNDLES.lab, name: "Lab", version: "2" }));
+    const result = await run([{ open_app: BUNDLES.lab }, { tap: "Place order" }], { onEvent: crash });
+    expect(result).toMatchObject({ outcome: "failed", cause: "app_crashed" });
   });
 
   it("double-taps and holds", async () => {

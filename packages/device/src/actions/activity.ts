@@ -1,6 +1,6 @@
 import type { Rect } from "@truetap/protocol";
-import { type Changes, type Item, withoutDigits } from "../screen/changes";
-import { grow, intersect, overlap, union } from "../screen/geometry";
+import { type Changes, type Item, sameSpot, withoutDigits } from "../screen/changes";
+import { grow, intersect, union } from "../screen/geometry";
 import { isSpinner, nameOf } from "../screen/roles";
 
 /** Changes closer together than this are one movement, such as an animation. */
@@ -40,10 +40,6 @@ export class Spot {
     this.lastAt = at;
     return separate || at === this.firstAt;
   }
-}
-
-export function sameSpot(a: Rect, b: Rect): boolean {
-  return overlap(a, b) >= 0.5 && Math.max(a.height, b.height) <= 2 * Math.min(a.height, b.height);
 }
 
 /** A clock that has gained a minute changes too seldom to be caught repeating. */

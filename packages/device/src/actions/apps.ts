@@ -47,6 +47,7 @@ async function openByIcon(step: StepContext, name: string): Promise<Proof> {
   });
   if (written.proof) {
     step.run.appIds.set(name, written.proof);
+    step.run.opened = written.proof;
     return { witness: `${written.proof} is in front` };
   }
   const saw = "the home screen is still in front";
@@ -94,7 +95,7 @@ export async function openApp(
     return alerted ? `${bundleId} is in the foreground, under an alert of the system's` : null;
   };
   const others = args ? [] : [gestures.activate(bundleId), gestures.launchUnattached(bundleId)];
-  const witness = await reachState(step, [gestures.launch(bundleId, args), ...others], read, () => ({
+  const launched = reachState(step, [gestures.launch(bundleId, args), ...others], read, () => ({
     cause: "no_effect",
     summary: `did not bring the app forward: ${front.saw}`,
     expected: `${bundleId} to be in front`,
@@ -102,6 +103,12 @@ export async function openApp(
     next: "check that the app is installed, and that it opens by hand",
     suspect: "write",
   }));
+  const witness = await launched.catch((error) => {
+    // The name is that of one of Apple's apps, which this phone lacks. Another app may carry it.
+    const refused = error instanceof Unproven && error.shortfall.cause === "write_refused";
+    return refused && app !== bundleId && !args ? null : Promise.reject(error);
+  });
+  if (witness === null) return openByIcon(step, app);
   const taken = args && (await orNull(step.phone.observer.activeArguments()));
   if (!args || args.every((arg) => taken?.includes(arg))) return { witness };
   const saw = `${witness}, with the arguments ${JSON.stringify(taken ?? [])}`;
@@ -118,6 +125,7 @@ export async function openApp(
 export async function terminate(step: StepContext, { app }: Pick<StepArgs["terminate"], "app">): Promise<Proof> {
   const bundleId = await requireBundleId(step, app);
   await requireSession(step, true);
+  if (step.run.opened === bundleId) step.run.opened = null;
   let saw = "";
   const stopped = async (): Promise<true | null> => {
     await requireSession(step, true);

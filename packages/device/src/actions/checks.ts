@@ -39,7 +39,7 @@ export function presence(step: StepContext, condition: Condition): Check {
 }
 
 /** Absence needs three settled reads that agree and look whole. */
-export function absence(step: StepContext, condition: Condition): Check {
+export function absence(step: StepContext, condition: Condition, ignored?: ReadonlySet<string>): Check {
   const named = describeTarget(condition);
   const looksAtTree = targetOf(condition) !== null || condition.screen_pattern !== undefined;
   let agreeing: { screen: Screen | null; at: number }[] = [];
@@ -63,7 +63,7 @@ export function absence(step: StepContext, condition: Condition): Check {
     last: { holds: null, saw: "nothing was read" },
     undecided: () => agreeing.length > 0 && extraReads++ < 3 * ABSENT_READS,
     async read() {
-      const reading = await readCondition(step, condition, { outOfSightCounts: !condition.or_out_of_sight });
+      const reading = await readCondition(step, condition, { outOfSightCounts: !condition.or_out_of_sight, ignored });
       const screen = looksAtTree ? step.sight.last : null;
       const unsure = reading.holds === false && screen && (await doubt(screen));
       if (reading.holds !== false || unsure) {

@@ -1,21 +1,29 @@
 import { type Condition, quote, type Rect, type Target } from "@truetap/protocol";
-import { type Candidate, describeNode, findCandidates, screenText } from "../screen/match";
+import { nearest, screenText, whereIs } from "../screen/describe";
+import { type Candidate, findCandidates } from "../screen/match";
 import { matchPattern } from "../screen/pattern";
-import { nameOf, scrollerOf } from "../screen/roles";
+import { scrollerOf } from "../screen/roles";
 import type { Screen } from "../screen/screen";
-import { nearestTexts } from "../screen/text";
 import { isInFront, resolveApp } from "./app-names";
 import type { StepContext } from "./context";
 import { requireSession } from "./session";
 
 const ANSWER_CHARACTERS = 400;
-const NEAREST_COUNT = 3;
 
 /** `holds` is null when the phone could not tell. */
 export interface Reading {
   holds: boolean | null;
   saw: string;
   rect?: Rect;
+}
+
+interface ReadOptions {
+  /** A fresh read may serve. */
+  reuse?: boolean;
+  /** What is covered or scrolled away is still there. */
+  outOfSightCounts?: boolean;
+  /** Names that the target does not mean. */
+  ignored?: ReadonlySet<string>;
 }
 
 export function targetOf(condition: Condition): Target | null {
@@ -28,25 +36,6 @@ export function targetOf(condition: Condition): Target | null {
     ...target
   } = condition;
   return Object.values(target).some((value) => value !== undefined) ? target : null;
-}
-
-/** Names the texts on screen that are most like the target's. */
-export function nearest(screen: Screen, target: Target): string {
-  const asked = target.text ?? target.id ?? target.pattern ?? "";
-  const nodes = screen.texts().filter((node) => screen.place(node).state !== "hidden");
-  const texts = target.id ? screen.nodes.flatMap(({ id }) => id ?? []) : nodes.flatMap((node) => nameOf(node) ?? []);
-  const near = nearestTexts(asked, texts, NEAREST_COUNT);
-  return near.length > 0
-    ? `the nearest ${target.id ? "ids" : "texts"} are ${near.map(quote).join(", ")}`
-    : "the screen shows no text";
-}
-
-export function whereIs(screen: Screen, { node, placement }: Candidate): string {
-  const named = describeNode({ ...node, rect: placement.rect }, nameOf(node));
-  if (placement.state === "shown") return `${named} shows`;
-  if (placement.state === "off_screen") return `${named} is off screen`;
-  const popup = screen.popup && `the ${screen.popup.type.toLowerCase()} ${quote(nameOf(screen.popup) ?? "")}`;
-  return `${named} is behind ${{ popup, keyboard: "the keyboard", bar: "a bar or another control" }[placement.by]}`;
 }
 
 function missing(screen: Screen, target: Target): string {
@@ -69,13 +58,9 @@ function stillThere({ node, placement }: Candidate, { bounds }: Screen): boolean
   );
 }
 
-async function readTarget(
-  step: StepContext,
-  screen: Screen,
-  target: Target,
-  outOfSightCounts: boolean,
-): Promise<Reading> {
-  const all = findCandidates(screen, target);
+async function readTarget(step: StepContext, screen: Screen, target: Target, options: ReadOptions): Promise<Reading> {
+  const { outOfSightCounts, ignored } = options;
+  const all = findCandidates(screen, target, ignored);
   const counted = all.filter(
     (found) => found.placement.state === "shown" || (outOfSightCounts && stillThere(found, screen)),
   );
@@ -90,7 +75,7 @@ async function readTarget(
     // Two reads that disagree on whether it is there at all prove neither.
     if (findCandidates(seen, target).length === 0 && seen.nodes.length < screen.nodes.length)
       return { holds: null, saw: "it was in one read and missing from the next" };
-    if (seen.hasVisibility) return readTarget(step, seen, target, outOfSightCounts);
+    if (seen.hasVisibility) return readTarget(step, seen, target, options);
   }
   if (found) return { holds: true, saw: whereIs(screen, found), rect: found.placement.rect };
   return { holds: false, saw: all[0] ? whereIs(screen, all[0]) : missing(screen, target) };
@@ -125,13 +110,13 @@ function readAnswer(answer: string | null, text: string): Reading {
 export async function readCondition(
   step: StepContext,
   condition: Condition,
-  { reuse = false, outOfSightCounts = false } = {},
+  options: ReadOptions = {},
 ): Promise<Reading> {
   const { app, app_state, screen_pattern, answer_contains } = condition;
   const target = targetOf(condition);
   const readScreen = async (wanted: Target): Promise<Reading> => {
-    const screen = (reuse && step.sight.fresh()) || (await step.sight.tryRead());
-    return screen ? readTarget(step, screen, wanted, outOfSightCounts) : { holds: null, saw: "the snapshot failed" };
+    const screen = (options.reuse && step.sight.fresh()) || (await step.sight.tryRead());
+    return screen ? readTarget(step, screen, wanted, options) : { holds: null, saw: "the snapshot failed" };
   };
   const parts = [
     answer_contains && (async () => readAnswer(step.run.answer, answer_contains)),

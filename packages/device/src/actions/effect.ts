@@ -1,15 +1,14 @@
 import { quote, type Rect } from "@truetap/protocol";
-import { boundsOf, changesBetween, type Item, itemsOf, replacedBetween, withoutDigits } from "../screen/changes";
-import { follow } from "../screen/controls";
-import { area, grow, intersect, overlap } from "../screen/geometry";
-import { targetFor } from "../screen/look";
+import { changesBetween, itemsOf, sameSpot } from "../screen/changes";
+import { grow, intersect, overlap } from "../screen/geometry";
+import { newcomer } from "../screen/look";
 import type { Frame } from "../screen/pixels";
-import { isOn, isSpinner, isSwitch, nameOf } from "../screen/roles";
+import { isSpinner, nameOf } from "../screen/roles";
 import type { Screen } from "../screen/screen";
 import { isLockScreen } from "../screen/springboard";
-import type { UiNode } from "../screen/tree";
-import { Activity, type Spot, sameSpot } from "./activity";
+import { Activity, type Spot } from "./activity";
 import type { StepContext } from "./context";
+import { type Baseline, LargeChanges } from "./large-change";
 import { inSeconds, type Proof } from "./proof";
 
 /** A small change is the write's effect once it has kept still this long, which no countdown or banner does. */
@@ -20,17 +19,6 @@ const CALM_AFTER_LATE_MS = 11_000;
 const CALM_WHEN_DRIVEN_MS = 1500;
 const PROMPT_MS = 1000;
 const FRAME_INTERVAL_MS = 350;
-/** A change that spans this much of the screen's height, and takes the target with it, is another screen. */
-const NEW_SCREEN_SHARE = 0.4;
-
-/** What the screen was doing before the write. */
-export interface Baseline {
-  screen: Screen;
-  /** The node that the write is aimed at. */
-  target: UiNode | null;
-  /** Tells of a change that this kind of write explains, such as content that followed a swipe. */
-  follows?(now: Screen): string | null;
-}
 
 /**
  * Decides whether a write changed the screen in a way that it was not changing by itself.
@@ -47,7 +35,7 @@ export class EffectWatch {
   private frameAt = Number.NEGATIVE_INFINITY;
   private startedAt: number | null = null;
   private largeChange: string | null = null;
-  private askedVisibility = false;
+  private readonly large: LargeChanges;
 
   constructor(
     private readonly step: StepContext,
@@ -58,6 +46,7 @@ export class EffectWatch {
     this.calm = [...habits.calm];
     this.framesBefore = frames;
     this.previous = before.screen;
+    this.large = new LargeChanges(step.sight, before, this.restless);
   }
 
   /** One more read. Gives the proof once there is one. */
@@ -70,7 +59,7 @@ export class EffectWatch {
     this.previous = screen;
 
     // Seen twice, since one read can catch a flicker or come back short.
-    const [earlier, large] = [this.largeChange, await this.largeChangeIn(screen)];
+    const [earlier, large] = [this.largeChange, await this.large.in(screen)];
     this.largeChange = large;
     if (large && earlier && (large === earlier || !this.before.follows)) return this.prove(large, screen, []);
     if (this.candidates(this.tree).length === 0) await this.sampleFrame(screen);
@@ -177,58 +166,6 @@ export class EffectWatch {
     return differs;
   }
 
-  private async largeChangeIn(screen: Screen): Promise<string | null> {
-    const { screen: before, target } = this.before;
-    if (screen.appName !== before.appName) return `${quote(screen.appName || "the home screen")} came to the front`;
-    if ((screen.keyboard === null) !== (before.keyboard === null) && this.step.sight.last === screen) {
-      const moved = await this.confirmed(screen, (seen) => (seen.keyboard === null) !== (before.keyboard === null));
-      if (moved) return screen.keyboard ? "the keyboard came up" : "the keyboard went away";
-    }
-    const popupOf = ({ popup }: Screen): string | null => popup && withoutDigits(nameOf(popup) ?? "a popup");
-    if (
-      popupOf(screen) !== popupOf(before) &&
-      (await this.confirmed(screen, (seen) => popupOf(seen) !== popupOf(before)))
-    )
-      return screen.popup
-        ? `${quote(nameOf(screen.popup) ?? "a popup")} opened`
-        : `${quote(popupOf(before) ?? "")} closed`;
-
-    const followed = this.before.follows?.(screen);
-    if (followed) return followed;
-
-    const now = target && follow(target, before, screen);
-    if (target && now && isOn(now) !== isOn(target))
-      return `it is now ${isSwitch(now) ? (isOn(now) ? "on" : "off") : isOn(now) ? "selected" : "not selected"}`;
-
-    const ownDoing = ({ rect }: Item): boolean => !this.restless.some((other) => sameSpot(other, rect));
-    const replaced = replacedBetween(before, screen);
-    const [gone, fresh] = [replaced.gone.filter(ownDoing), replaced.fresh.filter(ownDoing)];
-    if (fresh.length === 0) return null;
-    const retitled = withoutDigits(screen.title ?? "") !== withoutDigits(before.title ?? "") && screen.title !== null;
-    const described = retitled
-      ? `the screen changed to ${quote(screen.title ?? "")}`
-      : `the screen changed, and shows ${quote(fresh.map(({ node }) => nameOf(node)).find(Boolean) ?? "")}`;
-    const wide = (boundsOf([...gone, ...fresh])?.height ?? 0) > screen.bounds.height * NEW_SCREEN_SHARE;
-    const mostlyReplaced = gone.length > itemsOf(before).length / 2;
-    if (retitled && (mostlyReplaced || (target && !now))) return described;
-    // A few items far apart are a banner and a footer, and one tall item is a carousel.
-    if (!wide || gone.length + fresh.length < 4) return null;
-    if (target ? !now || area(intersect(now.rect, screen.bounds)) === 0 : mostlyReplaced && retitled) return described;
-    if (!now || gone.length > 0 || this.askedVisibility) return gone.length === 0 ? this.largeChange : null;
-    // A screen that is presented over another leaves it in the tree, hidden.
-    this.askedVisibility = true;
-    const covered = (seen: Screen): boolean => {
-      const node = follow(now, screen, seen);
-      return node === null || !seen.shows(node);
-    };
-    return covered(await this.step.sight.withVisibility(screen)) ? described : null;
-  }
-
-  /** A read without visibility takes a hidden leftover for a keyboard or popup, so the two must be compared alike. */
-  private async confirmed(screen: Screen, test: (seen: Screen) => boolean): Promise<boolean> {
-    return !this.before.screen.hasVisibility || test(await this.step.sight.withVisibility(screen));
-  }
-
   private learn(): void {
     const moving = this.tree.spots.filter((spot) => this.knownRestless(spot) || this.repeats(spot));
     const { habits } = this.step.sight;
@@ -251,25 +188,4 @@ function describeSpot({ was, is }: Spot): string {
   const [from, to] = [was, is].map((item) => item && quote(nameOf(item.node) ?? item.node.type));
   if (from && to) return from === to ? `${to} moved or changed its state` : `${from} became ${to}`;
   return to ? `${to} appeared` : from ? `${from} went` : "the tree did not change, but the pixels did";
-}
-
-/** A target for something that the write brought up, from which a recording can make an `expect`. */
-export function newcomer(before: Screen, after: Screen, restless: readonly Rect[] = []): Proof["appeared"] {
-  const known = new Set(before.texts().map(nameOf));
-  const fresh = after.texts().filter((node) => {
-    const name = node.label;
-    const moving = restless.some((rect) => node.rect && sameSpot(rect, node.rect));
-    return (
-      name !== null &&
-      name.length <= 60 &&
-      !known.has(name) &&
-      !moving &&
-      after.shows(node) &&
-      after.under(node).length <= 3
-    );
-  });
-  // A time or a count will read differently on the next run.
-  const node = fresh.find(({ label }) => !/\d/.test(label ?? "")) ?? fresh[0];
-  const target = node && targetFor(after, node);
-  return target?.text === undefined ? undefined : { text: target.text };
 }

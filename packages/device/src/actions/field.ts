@@ -1,10 +1,11 @@
 import { quote, type Target } from "@truetap/protocol";
 import { follow, pressPoint } from "../screen/controls";
+import { isField } from "../screen/roles";
 import type { UiNode } from "../screen/tree";
 import { characters, contentOf, looksCut } from "../screen/typed-text";
 import * as gestures from "../wda/gestures";
 import type { StepContext } from "./context";
-import { type Focus, focusField, readFocus } from "./focus";
+import { type Focus, focusField, guessFocus, readFocus } from "./focus";
 import { requireUnlocked } from "./lock";
 import { LookAgain, Unproven } from "./proof";
 import { reach } from "./reach";
@@ -62,7 +63,8 @@ export class Field {
     this.focus = { ...this.focus, screen, node };
     this.value = node.value ?? "";
     // The element's own read sometimes gives whole what a snapshot cuts.
-    const whole = looksCut(this.value) ? await this.step.phone.session.valueOf(this.focus.element) : null;
+    const { element } = this.focus;
+    const whole = element && looksCut(this.value) ? await this.step.phone.session.valueOf(element) : null;
     if (whole?.startsWith(this.value.slice(0, -1))) this.value = whole;
     this.cut = looksCut(this.value);
     this.step.log(
@@ -105,15 +107,24 @@ export class Field {
       (this.mayBeEmpty && !before.startsWith(this.value) && !before.endsWith(this.value));
     // An eviction drops the runner's elements, and this looks ours up again.
     this.focus = (await readFocus(this.step, this.focus.screen)) ?? this.focus;
-    const cleared = await this.send(
-      gestures.clearField(this.focus.element),
-      empty,
-      Math.min(CLEAR_WAIT_MS, this.step.timeoutMs),
-    );
-    if (cleared.proof || (!surelyText && this.mayBeEmpty && this.value === before)) return;
-    await recordDivergence(this.step, cleared, "text_mismatch", `the field still holds ${this.describe(this.content)}`);
+    const { element } = this.focus;
+    const onlyPlaceholder = (): boolean => !surelyText && this.mayBeEmpty && this.value === before;
+    if (element) {
+      const cleared = await this.send(
+        gestures.clearField(element),
+        empty,
+        Math.min(CLEAR_WAIT_MS, this.step.timeoutMs),
+      );
+      if (cleared.proof || onlyPlaceholder()) return;
+      await recordDivergence(
+        this.step,
+        cleared,
+        "text_mismatch",
+        `the field still holds ${this.describe(this.content)}`,
+      );
+    }
     const erased = await this.backspace(characters(this.value).length, empty);
-    if (erased.proof) return;
+    if (erased.proof || onlyPlaceholder()) return;
     const saw = `the field still holds ${this.describe(this.content)}`;
     throw await contradicted(this.step, erased, {
       cause: "text_mismatch",
@@ -130,13 +141,17 @@ export class Field {
 export async function openField(step: StepContext, into: Target | undefined, secret: boolean): Promise<Field> {
   if (into) {
     const { screen, node, clear } = await reach(step, into, { purpose: "type", search: "after_waiting" });
-    const { focus } = await focusField(step, screen, node, pressPoint(screen, node, clear));
+    // With the keyboard up already, a guess could put a secret into the field before this one.
+    const mayGuess = !screen.keyboard || !(secret || node.type === "SecureTextField");
+    const { focus } = await focusField(step, screen, node, pressPoint(screen, node, clear), { mayGuess });
     return new Field(step, focus, secret);
   }
   if (await requireSession(step)) throw new LookAgain();
-  const focus = await step.waitFor(step.timeoutMs, async (first) =>
-    readFocus(step, await (first ? step.sight.current() : step.sight.read())),
-  );
+  const focus = await step.waitFor(step.timeoutMs, async (first) => {
+    const screen = await (first ? step.sight.current() : step.sight.read());
+    const [only, other] = screen.nodes.filter((node) => isField(node) && screen.shows(node));
+    return (await readFocus(step, screen)) ?? guessFocus(screen, other ? null : only, step.now() - step.startedAt);
+  });
   step.target = focus?.node.rect ?? null;
   if (focus) return new Field(step, focus, secret);
   await requireUnlocked(step, step.sight.last);

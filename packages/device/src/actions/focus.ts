@@ -1,8 +1,8 @@
 import type { Point } from "@truetap/protocol";
 import { replacedBetween } from "../screen/changes";
 import { follow } from "../screen/controls";
+import { describeNode } from "../screen/describe";
 import { area, overlap } from "../screen/geometry";
-import { describeNode } from "../screen/match";
 import { isField } from "../screen/roles";
 import type { Screen } from "../screen/screen";
 import type { UiNode } from "../screen/tree";
@@ -12,11 +12,15 @@ import { alreadySo, LookAgain, type Proof } from "./proof";
 import { adoptSession, requireSession } from "./session";
 import { contradicted, write } from "./write";
 
+/** Fields that an app draws itself can have a keyboard and no focus that the runner knows of. */
+const UNNAMED_FOCUS_WAIT_MS = 1000;
+
 /** The field with keyboard focus, as a node of `screen`. */
 export interface Focus {
   screen: Screen;
   node: UiNode;
-  element: string;
+  /** Null when the runner named none, and only the keyboard suggests it. */
+  element: string | null;
 }
 
 /** A keyboard that arrives says nothing about which field it serves, so the runner is asked. */
@@ -28,6 +32,11 @@ export async function readFocus(step: StepContext, screen: Screen): Promise<Focu
   const alike = screen.nodes.filter((node) => fit(node) > 0.6).sort((a, b) => fit(a) - fit(b));
   const node = alike.findLast(isField) ?? alike.at(-1);
   return node ? { screen, node, element: focused.element } : null;
+}
+
+/** Good enough to type on, since the field's value will be the witness. It proves no tap. */
+export function guessFocus(screen: Screen, node: UiNode | null | undefined, waitedMs: number): Focus | null {
+  return node && screen.keyboard && waitedMs >= UNNAMED_FOCUS_WAIT_MS ? { screen, node, element: null } : null;
 }
 
 /** Some fields are only a picture of one, and hand the focus to the real one on a screen of its own. */
@@ -47,14 +56,17 @@ export async function focusField(
   screen: Screen,
   field: UiNode,
   point: Point,
+  { mayGuess = false } = {},
 ): Promise<{ focus: Focus; proof: Proof }> {
   if (await requireSession(step)) throw new LookAgain();
   const named = describeNode(field, field.label ?? field.placeholder ?? null);
   const before = await readFocus(step, screen);
   if (before?.node === field) return { focus: before, proof: alreadySo(`${named} has keyboard focus`) };
 
+  let tappedAt: number | undefined;
   const written = await write(step, tap(point), {
     async read() {
+      tappedAt ??= step.now();
       const now = await step.sight.tryRead();
       const focus = now && (await readFocus(step, now));
       const ours =
@@ -69,6 +81,7 @@ export async function focusField(
             ? "another field has keyboard focus"
             : "nothing has keyboard focus",
       );
+      if (now && !focus && mayGuess) return guessFocus(now, follow(field, screen, now), step.now() - tappedAt);
       return ours ? focus : null;
     },
   });

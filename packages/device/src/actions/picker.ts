@@ -108,7 +108,8 @@ export async function setPicker(step: StepContext, args: PickerArgs): Promise<Pr
     return alreadySo(reads());
   }
   try {
-    if (await turnTo(step, wheel, args.value)) return { witness: reads(), regions: step.target ? [step.target] : [] };
+    if ((await turnTo(step, wheel, args.value)) && (await wheel.stays()))
+      return { witness: reads(), regions: step.target ? [step.target] : [] };
   } catch (error) {
     if (!(error instanceof WheelGone)) throw error;
     await requireUnlocked(step, step.sight.last);

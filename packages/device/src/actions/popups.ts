@@ -38,6 +38,7 @@ const DECLINING = [
   "abbrechen",
   "cancelar",
 ];
+const CLOSE_ID = /^xmark|(^|[^a-z])(close|dismiss)([-_. ]?(button|btn|icon))?$/i;
 /** On an ordinary screen, "Cancel" and "Skip" belong to a form or a timer. */
 const ONLY_IN_POPUPS = new Set(["cancel", "skip", "x", "キャンセル", "取消", "annuler", "abbrechen", "cancelar"]);
 
@@ -45,7 +46,11 @@ function buttonsIn(screen: Screen, outer: UiNode): UiNode[] {
   return screen
     .under(outer)
     .filter(
-      (node) => (node.type === "Button" || node.type === "Cell") && node.rect && nameOf(node) && screen.shows(node),
+      (node) =>
+        (node.type === "Button" || node.type === "Cell") &&
+        node.rect &&
+        (nameOf(node) ?? node.id) &&
+        screen.shows(node),
     );
 }
 
@@ -88,7 +93,7 @@ function pressIn(step: StepContext, screen: Screen, button: UiNode): Promise<Pro
   const { popup } = screen;
   const known = popup && identity(screen, popup);
   step.target = button.rect;
-  const title = quote((popup && nameOf(popup)) ?? `the popup with ${nameOf(button)}`);
+  const title = quote((popup && nameOf(popup)) ?? `the popup with ${nameOf(button) ?? button.id}`);
   return close(step, tap(centre(button.rect ?? screen.bounds)), title, async () => {
     const now = await step.sight.tryRead(true);
     if (!now || now.texts().length === 0) return false;
@@ -166,7 +171,10 @@ export async function dismissPopup(step: StepContext): Promise<Proof> {
   const labels = DECLINING.filter((label) => popup || !ONLY_IN_POPUPS.has(label));
   const declining = labels.flatMap((label) => buttons.filter((node) => fold(nameOf(node) ?? "") === label))[0];
   // The one button of an alert only acknowledges it. That of a sheet is an action.
-  const button = declining ?? (popup?.type === "Alert" && buttons.length === 1 ? buttons[0] : undefined);
+  const button =
+    declining ??
+    buttons.find(({ id }) => CLOSE_ID.test(id ?? "")) ??
+    (popup?.type === "Alert" && buttons.length === 1 ? buttons[0] : undefined);
   if (button) return pressIn(step, screen, button);
   const outside = screen.nodes.find(({ id, label }) => (id ?? label) === "PopoverDismissRegion");
   if (popup?.rect && outside) {

@@ -1,13 +1,13 @@
 import { type Direction, describeTarget, type Point, type Position, type Rect, type Target } from "@truetap/protocol";
 import { type Choice, choose, type Purpose } from "../screen/choose";
+import { describeNode, nearest, whereIs } from "../screen/describe";
 import { holds } from "../screen/geometry";
-import { describeNode, findCandidates } from "../screen/match";
+import { findCandidates } from "../screen/match";
 import { isControl, nameOf } from "../screen/roles";
 import type { Screen } from "../screen/screen";
 import { mainScroller, mayHideMore, OPPOSITE, planScroll, planToClear } from "../screen/scrolling";
 import { isSpringBoard, shownIcons } from "../screen/springboard";
 import { closest, type UiNode } from "../screen/tree";
-import { nearest, whereIs } from "./conditions";
 import type { StepContext } from "./context";
 import { dragContent } from "./drag";
 import { requireUnlocked } from "./lock";
@@ -133,7 +133,7 @@ class Reach {
 
   private async search(start: Screen): Promise<void> {
     const paged = isSpringBoard(start) && shownIcons(start).length > 0;
-    if (!paged && !mayHideMore(start) && !this.options.direction) return;
+    if (!paged && !mayHideMore(start) && this.options.search !== "at_once") return;
     this.searched = true;
     const first = this.options.direction ?? (paged ? "right" : "down");
     let screen = start;

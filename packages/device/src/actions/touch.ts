@@ -1,10 +1,13 @@
 import type { Condition } from "@truetap/protocol";
 import { replacedBetween } from "../screen/changes";
+import { bystanders } from "../screen/match";
+import { isSpringBoard } from "../screen/springboard";
 import type { Gesture } from "../wda/gestures";
 import { absence, type Check, presence } from "./checks";
 import { readCondition } from "./conditions";
 import type { StepContext } from "./context";
-import { type Baseline, EffectWatch } from "./effect";
+import { EffectWatch } from "./effect";
+import type { Baseline } from "./large-change";
 import { countReads, type Proof, Unproven } from "./proof";
 import { contradicted, type Written, write } from "./write";
 
@@ -25,9 +28,9 @@ export async function planProof(step: StepContext, { expect, expect_gone }: Expe
   const absentBefore = expect && (await readCondition(step, expect, { reuse: true })).holds === false;
   const presentBefore =
     expect_gone && (await readCondition(step, expect_gone, { reuse: true, outOfSightCounts })).holds;
-  const checks = [expect && presence(step, expect), expect_gone && absence(step, expect_gone)].filter(
-    (check) => check !== undefined,
-  );
+  const before = step.sight.last;
+  const going = expect_gone && absence(step, expect_gone, before ? bystanders(before, expect_gone) : undefined);
+  const checks = [expect && presence(step, expect), going].filter((check) => check !== undefined);
   const needsChange = !absentBefore && !presentBefore;
   if (needsChange && checks.length > 0)
     step.log("note", "what is expected holds already, so the screen must change too");
@@ -116,6 +119,21 @@ function unmet(
   });
 }
 
+/** An app that dies under a touch changes the screen as much as any effect does. */
+async function requireNoCrash(step: StepContext, written: Written<unknown>, { screen }: Baseline): Promise<void> {
+  const { last } = step.sight;
+  const app = step.run.opened;
+  if (!app || !last || isSpringBoard(screen) || !isSpringBoard(last) || last.popup) return;
+  if ((await step.phone.session.appState(app)) !== "not_running") return;
+  throw await contradicted(step, written, {
+    cause: "app_crashed",
+    summary: `was followed by the end of ${app}`,
+    expected: "the app to keep running",
+    saw: `the home screen shows, and ${app} is not running`,
+    next: "read the app's crash log; if the app is meant to quit, add an expect that names an icon",
+  });
+}
+
 /** Sends a gesture that can never be repeated, and proves it by its expectations or else by a change. */
 export async function touch(step: StepContext, gesture: Gesture, baseline: Baseline, plan: Plan): Promise<Proof> {
   const { checks, needsChange } = plan;
@@ -134,6 +152,7 @@ export async function touch(step: StepContext, gesture: Gesture, baseline: Basel
       return { regions: checks.flatMap(({ last }) => last.rect ?? []), ...change, witness };
     },
   });
+  if (written.proof && checks.length === 0) await requireNoCrash(step, written, baseline);
   if (written.proof) return written.proof;
   if (failing) throw await unmet(step, written, failing, baseline);
   throw await unexplained(step, written, watch ?? new EffectWatch(step, baseline), plan);

@@ -10,6 +10,7 @@ import { type Written, write } from "./write";
 const TURN_WAIT_MS = 1800;
 /** A wheel passes through other rows on its way, so a row counts once it has been read twice this far apart. */
 const REST_MS = 120;
+const STAY_MS = 500;
 /** A tap stays this far inside the wheel and the screen. */
 const MARGIN_POINTS = 4;
 
@@ -29,6 +30,7 @@ export class Wheel implements Turnable {
   readonly seen: string[];
   taps = 0;
   last: Written<true> | null = null;
+  private reachedAt = 0;
   private readonly count: number;
 
   constructor(
@@ -61,7 +63,6 @@ export class Wheel implements Turnable {
   async turn(gesture: Gesture, expected?: (row: string) => boolean): Promise<boolean> {
     const { step } = this;
     const from = this.row;
-    let since = step.now();
     this.last = await write(step, gesture, {
       timeoutMs: TURN_WAIT_MS,
       repeatable: true,
@@ -70,12 +71,20 @@ export class Wheel implements Turnable {
         const [before, askedAt] = [this.row, step.now()];
         step.checkRun();
         await this.read();
-        if (this.row !== before) since = askedAt;
-        return this.row !== from && (askedAt - since >= REST_MS || expected?.(this.row)) ? true : null;
+        if (this.row !== before) this.reachedAt = askedAt;
+        return this.row !== from && (askedAt - this.reachedAt >= REST_MS || expected?.(this.row)) ? true : null;
       },
     });
     if (this.row !== from) this.seen.push(this.row);
     return this.row !== from;
+  }
+
+  /** A picker with limits lets a wheel reach a row, and then turns it back. */
+  async stays(): Promise<boolean> {
+    const { row, step } = this;
+    await step.clock.sleep(Math.max(0, this.reachedAt + STAY_MS - step.now()));
+    await this.read();
+    return this.row === row;
   }
 
   async read(): Promise<void> {

@@ -1,11 +1,11 @@
-import { quote } from "@truetap/protocol";
+import { type Point, quote } from "@truetap/protocol";
 import { type RunContext, StepContext } from "../actions/context";
 import { goHome } from "../actions/home";
 import { LookAgain, Unproven } from "../actions/proof";
 import { requireSession } from "../actions/session";
 import { steadyScreen } from "../actions/steady";
 import { write } from "../actions/write";
-import { area } from "../screen/geometry";
+import { area, grow, intersect } from "../screen/geometry";
 import { nameOf } from "../screen/roles";
 import type { Screen } from "../screen/screen";
 import { isSpringBoard } from "../screen/springboard";
@@ -15,38 +15,44 @@ const ROUTE_WAIT_MS = 2000;
 const DRAG_WAIT_MS = 2000;
 /** More than a widget or a clock icon changes by itself. */
 const MOVED_MIN_SHARE = 0.16;
+/** Less than this is a screen that holds still. */
+const STIRRED_MIN_SHARE = 0.012;
+/** A badge or the calendar's icon can change by itself, but not this many at once. */
+const MOVED_MIN_ICONS = 3;
 
 export type Probed =
   { ok: true; message: string } | { ok: false; cause: string; message: string; reachedHome: boolean };
 
-/** Icons never move by themselves, unlike the widgets among them. */
-function iconPlaces(screen: Screen): string {
-  return JSON.stringify(
-    screen.nodes.flatMap(({ type, label, rect }) =>
-      type === "Icon" && rect ? [[label?.replace(/\d/g, ""), rect.x]] : [],
-    ),
-  );
+function iconPlaces(screen: Screen): string[] {
+  return screen.nodes.flatMap(({ type, label, rect }) => (type === "Icon" && rect ? `${label} ${rect.x}` : []));
 }
 
-/** Drags across the home screen, and tells whether it moved. */
-async function turnPage(step: StepContext, leftwards: boolean): Promise<boolean> {
+/** Drags across the home screen. `stirred` is a change in pixels so small that one alone could be a widget's. */
+async function turnPage(step: StepContext, leftwards: boolean): Promise<"moved" | "stirred" | "still"> {
+  const { sight } = step;
+  const earlier = await sight.capture();
   const { screen } = await steadyScreen(step);
+  const before = await sight.capture();
   const { bounds } = screen;
-  const before = await step.sight.capture();
-  const [near, far] = [0.15, 0.85].map((share) => ({ x: bounds.width * share, y: bounds.height * 0.55 }));
-  if (!near || !far) return false;
-  const { proof } = await write(step, leftwards ? drag(far, near) : drag(near, far), {
+  const restless = earlier && before ? await earlier.changedCells(before, bounds) : [];
+  const places = new Set(iconPlaces(screen));
+  const across = (share: number): Point => ({ x: bounds.width * share, y: bounds.height * 0.55 });
+  let changedShare = 0;
+  const { proof } = await write(step, leftwards ? drag(across(0.85), across(0.15)) : drag(across(0.15), across(0.85)), {
     timeoutMs: DRAG_WAIT_MS,
     repeatable: true,
     async read() {
-      const now = await step.sight.tryRead();
-      if (now && iconPlaces(now) !== iconPlaces(screen)) return true;
-      const frame = await step.sight.capture();
+      const now = await sight.tryRead();
+      if (now && iconPlaces(now).filter((place) => !places.has(place)).length >= MOVED_MIN_ICONS) return true;
+      const frame = await sight.capture();
       const cells = before && frame ? await before.changedCells(frame, bounds) : [];
-      return cells.reduce((sum, cell) => sum + area(cell), 0) > area(bounds) * MOVED_MIN_SHARE || null;
+      const calm = cells.filter((cell) => !restless.some((other) => intersect(grow(other, other.width), cell)));
+      changedShare = calm.reduce((sum, cell) => sum + area(cell), 0) / area(bounds);
+      return changedShare > MOVED_MIN_SHARE || null;
     },
   });
-  return proof !== null;
+  if (proof) return "moved";
+  return changedShare > STIRRED_MIN_SHARE && restless.length === 0 ? "stirred" : "still";
 }
 
 async function explainFailure(step: StepContext, message: string, reachedHome: boolean): Promise<Probed> {
@@ -72,8 +78,9 @@ async function probeOnce(step: StepContext): Promise<Probed> {
   }
   // The first and last pages each turn only one way. The second drag also puts the page back.
   const [left, right] = [await turnPage(step, true), await turnPage(step, false)];
-  if (!left && !right) return explainFailure(step, "drags both ways moved nothing on the home screen", true);
-  if (!left) await turnPage(step, true);
+  if (left !== "moved" && right !== "moved" && (left === "still" || right === "still"))
+    return explainFailure(step, "drags both ways moved nothing on the home screen", true);
+  if (left === "still") await turnPage(step, true);
   return { ok: true, message: "a drag moved the home screen" };
 }
 

@@ -38,7 +38,9 @@ export async function clearTheRig(run: Run, stop: Shortfall & { title: string; s
     if (await (await run.sight.capture())?.isBlack(screen.bounds))
       throw new RigFault("phone_locked", "the display is off");
   }
-  if (!stop.suspect) return false;
+  // Something of the system's that no step asked for is in front, which may be a lock screen of a kind not known here.
+  const suspect = stop.suspect ?? (elsewhere && !screen.popup && run.writes > 0 ? "search" : undefined);
+  if (!suspect) return false;
   // The probe leaves this screen, so its evidence comes first.
   await Promise.all(run.sight.frames);
   const found = await probe(run);
@@ -51,7 +53,7 @@ export async function clearTheRig(run: Run, stop: Shortfall & { title: string; s
       cause: null,
       message: sentence(found.message),
     });
-  else if (stop.suspect === "write" || found.reachedHome || found.cause !== "input_wedged")
+  else if (suspect === "write" || elsewhere || found.reachedHome || found.cause !== "input_wedged")
     throw new RigFault(found.cause, `${stop.title} ${stop.summary}, and ${found.message}`);
   return found.ok;
 }

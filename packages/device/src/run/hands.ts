@@ -41,7 +41,7 @@ export function createHands(run: Run, executor: Executor, place: Omit<Place, "po
   }
 
   async function isShowing(screenId: string): Promise<boolean> {
-    const screen = await run.sight.current();
+    const screen = await run.sight.read();
     return screenIdOf(screen) === screenId || screenIdOf(await run.sight.withVisibility(screen)) === screenId;
   }
 

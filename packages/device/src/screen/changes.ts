@@ -1,5 +1,5 @@
 import type { Point, Rect } from "@truetap/protocol";
-import { intersect, union } from "./geometry";
+import { intersect, overlap, union } from "./geometry";
 import { inKeyboard, inStatusBar, isControl, isField, isFrame, isScrollBar, isSpinner, nameOf } from "./roles";
 import type { Screen } from "./screen";
 import type { UiNode } from "./tree";
@@ -72,6 +72,10 @@ export function withoutDigits(content: string): string {
 /** The items that came or went, leaving out those that only moved or counted. */
 export function replacedBetween(before: Screen, after: Screen): Changes {
   return compare(before, after, ({ content }) => withoutDigits(content));
+}
+
+export function sameSpot(a: Rect, b: Rect): boolean {
+  return overlap(a, b) >= 0.5 && Math.max(a.height, b.height) <= 2 * Math.min(a.height, b.height);
 }
 
 export function isEmpty({ gone, fresh }: Changes): boolean {

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import type { Look, LookItem, StoredNode, Target } from "@truetap/protocol";
-import { itemsOf } from "./changes";
+import type { Look, LookItem, Rect, StoredNode, Target } from "@truetap/protocol";
+import { itemsOf, sameSpot } from "./changes";
 import { choose } from "./choose";
 import { centre, overlap } from "./geometry";
 import {
@@ -55,6 +55,27 @@ export function targetFor(screen: Screen, node: UiNode): Target {
   const counted = Array.from({ length: INDEX_MAX }, (_, index) => ({ ...byText, index }));
   const { x, y } = centre(node.rect ?? screen.bounds);
   return [...plain, ...counted].find(names) ?? { point: [Math.round(x), Math.round(y)] };
+}
+
+/** A target for something that a write brought up, from which a recording can make an `expect`. */
+export function newcomer(before: Screen, after: Screen, restless: readonly Rect[] = []): Target | undefined {
+  const known = new Set(before.texts().map(nameOf));
+  const fresh = after.texts().filter((node) => {
+    const name = node.label;
+    const moving = restless.some((rect) => node.rect && sameSpot(rect, node.rect));
+    return (
+      name !== null &&
+      name.length <= 60 &&
+      !known.has(name) &&
+      !moving &&
+      after.shows(node) &&
+      after.under(node).length <= 3
+    );
+  });
+  // A time or a count will read differently on the next run.
+  const node = fresh.find(({ label }) => !/\d/.test(label ?? "")) ?? fresh[0];
+  const target = node && targetFor(after, node);
+  return target?.text === undefined ? undefined : { text: target.text };
 }
 
 /** Whether a control that is listed already says this node's text. */

@@ -1,11 +1,11 @@
 import type { Rect, Target } from "@truetap/protocol";
-import { fieldFor, switchFor } from "./controls";
 import { area, bottom, centre, holds, overlap, right } from "./geometry";
 import type { Placement } from "./layers";
 import { matchPattern } from "./pattern";
-import { isCell, isControl, isField, isFrame, isOn, isScrollBar, isSwitch, nameOf, shownValue } from "./roles";
+import { isCell, isControl, isFrame, isScrollBar, isSwitch, nameOf, shownValue } from "./roles";
 import type { Screen } from "./screen";
-import { Closeness, fold, respell, textMatcher } from "./text";
+import { inState } from "./state";
+import { Closeness, respell, textMatcher } from "./text";
 import { closest, type UiNode, within } from "./tree";
 
 /** One thing that a target names. */
@@ -45,29 +45,6 @@ function byPattern(
     entries.map(({ text }) => text),
   );
   return [...new Set(entries.filter((_, index) => found[index]).map(({ node }) => node))];
-}
-
-function hasValue(screen: Screen, node: UiNode, wanted: string): boolean {
-  const toggle = switchFor(screen, node);
-  if (toggle && /^(1|0|on|off|true|false)$/i.test(wanted)) return isOn(toggle) === /^(1|on|true)$/i.test(wanted);
-  const same = (text: string | null): boolean => text !== null && respell(text) === respell(wanted);
-  const field = isField(node) ? node : fieldFor(screen, node);
-  // An empty field reports its placeholder, which is not its value.
-  if (field) return same(field.value === field.placeholder ? "" : (field.value ?? ""));
-  if (same(node.value)) return true;
-  // A row shows its value as a second text, or after a comma in its label.
-  const row = closest(node, isCell) ?? node;
-  const others = [row, ...screen.under(row)].filter((other) => other !== node && nameOf(other) !== nameOf(node));
-  const tail = node.label?.split(", ").slice(1).join(", ") || null;
-  return same(tail) || (row !== node && same(row.value)) || others.some((other) => same(nameOf(other)));
-}
-
-function inState(screen: Screen, node: UiNode, { value, enabled, checked, selected }: Target): boolean {
-  const control = closest(node, isControl) ?? node;
-  if (enabled !== undefined && (node.enabled && control.enabled) !== enabled) return false;
-  if (selected !== undefined && (node.selected || control.selected) !== selected) return false;
-  if (checked !== undefined && isOn(switchFor(screen, node) ?? control) !== checked) return false;
-  return value === undefined || hasValue(screen, node, value);
 }
 
 const BESIDE = {
@@ -126,12 +103,13 @@ function innermostOf(nodes: readonly UiNode[]): UiNode[] {
 }
 
 /** The nodes that match most closely, in document order, before repeats of one label are gathered. */
-function matchingNodes(screen: Screen, target: Target): UiNode[] {
+function matchingNodes(screen: Screen, target: Target, ignored?: ReadonlySet<string>): UiNode[] {
   const type = target.type?.replace(/^XCUIElementType/i, "").toLowerCase();
   let nodes = screen.nodes.filter(
     (node) =>
       !isFrame(node) &&
       !isScrollBar(node) &&
+      !ignored?.has(nameOf(node) ?? "") &&
       (type === undefined || node.type.toLowerCase() === type) &&
       // XML cannot tell an identifier from a label that equals it.
       (target.id === undefined || (node.id ?? node.label) === target.id),
@@ -173,8 +151,8 @@ function rank(node: UiNode): number {
 }
 
 /** Everything that `target` names, top to bottom, whether shown, covered or off screen. `index` is not applied. */
-export function findCandidates(screen: Screen, target: Target): Candidate[] {
-  const nodes = matchingNodes(screen, target);
+export function findCandidates(screen: Screen, target: Target, ignored?: ReadonlySet<string>): Candidate[] {
+  const nodes = matchingNodes(screen, target, ignored);
   const matched = new Set(nodes);
   const things: Candidate[] = [];
   for (const leaf of innermostOf(nodes)) {
@@ -204,25 +182,10 @@ function overlapsInHeight({ node, placement: a }: Candidate, b: Candidate["place
   return b.rect.y < bottom(row) && row.y < bottom(b.rect);
 }
 
-/** A node as an error names it, such as `Button "Save" at (201, 480)`. */
-export function describeNode({ type, rect, id }: UiNode, name: string | null): string {
-  const at = rect && centre(rect);
-  const called = name ?? id;
-  return [
-    type,
-    called && JSON.stringify(called.slice(0, 80).toWellFormed()),
-    at && `at (${Math.round(at.x)}, ${Math.round(at.y)})`,
-  ]
-    .filter(Boolean)
-    .join(" ");
-}
-
-/** All the texts that show, in order, with repeats of one label left out. */
-export function screenText(screen: Screen): string {
-  const texts = screen
-    .texts()
-    .filter((node) => screen.shows(node))
-    .flatMap((node) => [node.label, shownValue(node)])
-    .flatMap((text) => (text ? [respell(text)] : []));
-  return texts.filter((text, index) => index === 0 || fold(text) !== fold(texts[index - 1] ?? "")).join(" ");
+/** The names that match only loosely beside one that matches whole: "Milk" can go while "Milk powder" stays. */
+export function bystanders(screen: Screen, target: Target): Set<string> {
+  const scored = [...scoreText(screen.texts(), target)];
+  const whole = scored.flatMap(([node, score]) => (score < Closeness.part ? [node] : []));
+  const apart = scored.filter(([node]) => whole.length > 0 && !whole.some((meant) => within(meant, node)));
+  return new Set(apart.flatMap(([node]) => nameOf(node) ?? []));
 }

@@ -6,6 +6,7 @@ import { closest, type UiNode } from "./tree";
 export const SPRINGBOARD = "com.apple.springboard";
 
 const HOME_MIN_ICONS = 4;
+const LOCK_CLOCK_MIN_HEIGHT = 50;
 const LOCK_ID = /CoverSheet|lock-?screen|^proud-lock$|^Passcode field$/i;
 const LOCK_TEXT = /^(Enter Passcode|Swipe up to (open|unlock)|Press Home to (open|unlock))$/i;
 const OVERLAY_ID = /AppSwitcher|^card:|Control ?Cent(er|re)|Spotlight(View|SearchField)|^dewey-search-field$/i;
@@ -29,7 +30,14 @@ export function isLockScreen(screen: Screen): boolean {
   const markers = screen.nodes.filter((node) => LOCK_ID.test(node.id ?? node.label ?? ""));
   if (markers.some((node) => screen.isLive(node))) return true;
   if (markers.length > 0 && !screen.texts().some((node) => screen.shows(node))) return true;
-  return shownIcons(screen).length === 0 && screen.nodes.some(({ label }) => LOCK_TEXT.test(label ?? ""));
+  if (shownIcons(screen).length > 0) return false;
+  // In any language: no icons even behind it, and the time in large type.
+  const largeClock = ({ label, rect }: UiNode): boolean =>
+    /^\d{1,2}[:.]\d\d\b/.test(label ?? "") && (rect?.height ?? 0) >= LOCK_CLOCK_MIN_HEIGHT;
+  return (
+    screen.nodes.some(({ label }) => LOCK_TEXT.test(label ?? "")) ||
+    (!screen.nodes.some(isIcon) && screen.nodes.some(largeClock))
+  );
 }
 
 /** The title of an alert that iOS raised by itself. One that an app asked for names the app, in quotes. */

@@ -50,10 +50,10 @@ export function isMasked(value: string, text: string): boolean {
   // Separators that were typed could have been lost or doubled unseen, and a text with no digit has no mask.
   if (!/^\+?[\p{L}\p{N}]*\d[\p{L}\p{N}]*$/u.test(text)) return false;
   const shown = plain(value).trim();
-  const bare = (masked: string): string => masked.replace(/(?<!^)-|[\s()./:,_\u2011-\u2013]/g, "");
+  const bare = (masked: string): string => masked.replace(/(?<!^)-|[\s()./:,_\u2011-\u2013\p{Sc}]/gu, "");
   // In "1.50" the point changes the number, while in a long one it only groups the digits.
-  if (/^\d+[.,]\d{1,2}$/.test(shown)) return false;
-  return bare(shown) === text || bare(shown.replace(/^\+\d{1,3}[\s(]/, "")) === text;
+  if (/^\p{Sc}?\s?[\d,]*\d[.,]\d{1,2}\s?\p{Sc}?$/u.test(shown)) return false;
+  return [shown, shown.replace(/^\+/, ""), shown.replace(/^\+\d{1,3}[\s(]/, "")].some((form) => bare(form) === text);
 }
 
 /** Whether the phone rewrote the text on purpose, so that typing it again would end the same way. */

@@ -1,0 +1,103 @@
+// Real Appium, installed outside the project on first use, and a small client for it.
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { homedir, networkInterfaces } from "node:os";
+import { join } from "node:path";
+
+const PACKAGES = { appium: "3.9", "appium-xcuitest-driver": "12.13" };
+const HOME = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "truetap-appium");
+const ENTRY = join(HOME, "node_modules/appium/index.js");
+const ADDRESS = "http://127.0.0.1:4723";
+const ISOLATED = "TRUETAP_APPIUM_ISOLATED";
+
+function install() {
+  if (existsSync(ENTRY)) return;
+  mkdirSync(HOME, { recursive: true });
+  writeFileSync(join(HOME, "package.json"), JSON.stringify({ private: true, dependencies: PACKAGES }));
+  const { status } = spawnSync("npm", ["install", "--ignore-scripts", "--no-audit", "--no-fund"], {
+    cwd: HOME,
+    stdio: ["ignore", 2, 2],
+  });
+  if (status !== 0) throw new Error(`Appium could not be installed in ${HOME}`);
+}
+
+/**
+ * Appium listens on port 9100 of every interface, whatever it is told. So this runs the calling script again
+ * in a network namespace that has only loopback, and returns only there. It needs Linux, with unshare and ip.
+ */
+export function isolate() {
+  if (process.env[ISOLATED]) {
+    spawnSync("ip", ["link", "set", "lo", "up"], { stdio: "inherit" });
+    if (`${Object.keys(networkInterfaces())}` !== "lo")
+      throw new Error("The namespace must have loopback and nothing else");
+    return;
+  }
+  install();
+  const script = [process.execPath, ...process.execArgv, ...process.argv.slice(1)];
+  const env = { ...process.env, [ISOLATED]: "1" };
+  const { status, error } = spawnSync("unshare", ["--map-root-user", "--net", ...script], { stdio: "inherit", env });
+  if (error) console.error(`Cannot make a network namespace with unshare: ${error.message}`);
+  process.exit(status ?? 1);
+}
+
+async function call(method, path, body) {
+  const headers = { "content-type": "application/json" };
+  const response = await fetch(ADDRESS + path, { method, headers, body: body && JSON.stringify(body) });
+  const { value } = await response.json();
+  if (!response.ok) throw Object.assign(new Error(`${method} ${path}: ${value.message}`), { code: value.error });
+  return value;
+}
+
+export async function startAppium() {
+  const env = { ...process.env, APPIUM_HOME: HOME };
+  const child = spawn(process.execPath, [ENTRY, "--address", "127.0.0.1", "--log-level", "info"], {
+    cwd: HOME,
+    env,
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  process.once("exit", () => child.kill());
+  await new Promise((resolve, reject) => {
+    child.stdout.on("data", (chunk) => `${chunk}`.includes("listener started") && resolve(null));
+    child.once("exit", (code) => reject(new Error(`Appium exited with ${code}`)));
+  });
+  return {
+    version: (await call("GET", "/status")).build.version,
+    async stop() {
+      child.kill();
+      await once(child, "exit");
+    },
+  };
+}
+
+export async function attach(webDriverAgentUrl) {
+  const options = {
+    automationName: "XCUITest",
+    webDriverAgentUrl,
+    udid: "virtual",
+    platformVersion: "26.1",
+    noReset: true,
+    skipLogCapture: true,
+  };
+  const prefixed = Object.entries(options).map(([name, value]) => [`appium:${name}`, value]);
+  const capabilities = { alwaysMatch: { platformName: "iOS", ...Object.fromEntries(prefixed) } };
+  const session = `/session/${(await call("POST", "/session", { capabilities })).sessionId}`;
+  const idOf = (element) => Object.values(element)[0];
+  /** Polls with no pause. */
+  async function findAll(using, value) {
+    for (const deadline = Date.now() + 10_000; Date.now() < deadline; ) {
+      const found = await call("POST", `${session}/elements`, { using, value });
+      if (found.length > 0) return found.map(idOf);
+    }
+    throw new Error(`Appium found no ${value}`);
+  }
+  const find = async (label) => (await findAll("-ios predicate string", `label == "${label}"`))[0];
+  return {
+    findAll,
+    find,
+    tap: async (label) => call("POST", `${session}/element/${await find(label)}/click`, {}),
+    valueOf: (element) => call("GET", `${session}/element/${element}/attribute/value`),
+    execute: (script, args) => call("POST", `${session}/execute/sync`, { script, args: [args] }),
+    quit: () => call("DELETE", session),
+  };
+}

@@ -1,0 +1,56 @@
+// The client's routes and the virtual iPhone's, against the list read from WebDriverAgent's source.
+import { readFileSync } from "node:fs";
+import { diagnose, readVitals } from "@truetap/device";
+import { BUNDLES } from "@truetap/virtual-iphone";
+import { describe, expect, it } from "vitest";
+import * as gestures from "../../packages/device/src/wda/gestures";
+import { ROUTES } from "../../packages/virtual-iphone/src/wda/router";
+import { corpusPath, hasCorpus } from "../support/needs";
+import { phoneAt } from "../support/phone";
+
+describe.runIf(hasCorpus())("WebDriverAgent's routes", () => {
+  const reference = () =>
+    JSON.parse(readFileSync(corpusPath("../reference/wda-routes.json"), "utf8")).routes.filter(
+      ({ path }) => path !== "/*",
+    );
+
+  function exists(method, url) {
+    const [, inSession, path] = /^(\/session\/[^/]+)?([^?]*)/.exec(url);
+    return reference().some(
+      (route) =>
+        route.method === method &&
+        route.session !== (inSession ? "none" : "required") &&
+        new RegExp(`^${route.path.replace(/:\w+/g, "[^/]+")}$`).test(path),
+    );
+  }
+
+  it("are the virtual iPhone's, each in its own form", () => {
+    const line = (method, path, scope) => `${method} ${path.replace(/:\w+/g, ":id")} ${scope}`;
+    const ours = ROUTES.filter(({ path }) => path !== "/*").map(({ method, path, scope }) => line(method, path, scope));
+    expect(ours.sort()).toEqual(
+      reference()
+        .map(({ method, path, session }) => line(method, path, session))
+        .sort(),
+    );
+  });
+
+  it("include every gesture that the client can send", () => {
+    for (const [name, make] of Object.entries(gestures)) {
+      const { route, sessionFree } = make("x", "y").via;
+      expect(exists("POST", sessionFree ? route : `/session/1${route}`), name).toBe(true);
+    }
+  });
+
+  it("include every request of a run and a check-up, none of them a read that acts", async () => {
+    const { iphone, phone, run } = phoneAt([BUNDLES.lab, "Forms"]);
+    const sent = new Set();
+    iphone.on("request", ({ method, path }) => sent.add(`${method} ${path}`));
+    await run([{ type: { text: "x".repeat(600), into: "Name" } }]);
+    await run([{ expect_gone: "Nothing" }, { terminate: BUNDLES.lab }, "dismiss_popup"]);
+    await diagnose(phone);
+    await readVitals(phone);
+    expect(sent.size).toBeGreaterThan(20);
+    expect([...sent].filter((request) => !exists(...request.split(" ")))).toEqual([]);
+    expect([...sent].filter((request) => /healthcheck|shutdown|Pasteboard|^DELETE/.test(request))).toEqual([]);
+  });
+});
