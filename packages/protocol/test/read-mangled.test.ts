@@ -114,3 +114,22 @@ describe("a file past a limit", () => {
     expect(await refusalOf(`appId: a\nenv:\n${env}---\n- scroll`)).toContain("expand the job past the limit");
   });
 });
+
+describe("a job ten times as long", () => {
+  /** The least of three, in processor time, which other work on the machine barely changes. */
+  async function cost(steps: number): Promise<number> {
+    const source = `steps:\n${Array.from({ length: steps }, (_, n) => `  - tap: Row ${n}\n`).join("")}`;
+    const costs: number[] = [];
+    while (costs.length < 3) {
+      const before = process.cpuUsage();
+      expect((await jobOf(source)).steps).toHaveLength(steps);
+      costs.push(process.cpuUsage(before).user);
+    }
+    return Math.min(...costs);
+  }
+
+  it("takes about ten times as long to read, and not a hundred", async () => {
+    const long = await cost(20_000);
+    expect(long / (await cost(2000))).toBeLessThan(20);
+  });
+});

@@ -34,6 +34,9 @@ function explain(error: YAMLError, line: string): string {
   if (error.code === "TAB_AS_INDENT" || /^ *\t/.test(line))
     return "a tab indents this line, and YAML allows only spaces. Replace the tab with spaces.";
   if (/^ *\u00A0/.test(line)) return "a no-break space indents this line. Replace it with ordinary spaces.";
+  if (/[:-]\u00A0/.test(line)) return 'a no-break space follows a ":" or "-" here. Replace it with an ordinary space.';
+  if (line.startsWith("```")) return "this line is a Markdown fence, which is not part of the job. Remove it.";
+  if (/^ *\/[/*]/.test(line)) return 'a comment starts with "#" in a job file, and not with "/". Change or remove it.';
   if (error.code === "TAG_RESOLVE_FAILED") return `"!" starts a YAML tag, which a job cannot use. ${QUOTE_IT}`;
   if (error.code === "BAD_DQ_ESCAPE") return `${said}. Put a text with backslashes in single quotes.`;
   if (line.includes("${") && /flow/i.test(said)) return `a variable inside { } or [ ] needs quotes, as in "\${NAME}".`;
