@@ -1,5 +1,28 @@
 import { rm } from "node:fs/promises";
-import { build } from "esbuild";
+import { dirname } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build, type Plugin } from "esbuild";
+
+/** The entry points of zod and undici cannot be tree-shaken, and would be half of all that `run` loads. */
+const onlyWhatIsUsed: Plugin = {
+  name: "only-what-is-used",
+  setup({ onLoad, onResolve }) {
+    onLoad({ filter: /zod\/v4\/locales\/index\.js$/ }, () => ({
+      contents: 'export { default as en } from "./en.js";',
+    }));
+    onResolve({ filter: /^undici$/ }, ({ importer }) =>
+      importer.includes("/packages/device/") ? { path: "pool", namespace: "undici" } : undefined,
+    );
+    onLoad({ filter: /^pool$/, namespace: "undici" }, () => ({
+      resolveDir: dirname(fileURLToPath(import.meta.resolve("undici"))),
+      contents: `
+        import request from "./lib/api/api-request.js";
+        import Pool from "./lib/dispatcher/pool.js";
+        Pool.prototype.request = request;
+        export { Pool };`,
+    }));
+  },
+};
 
 await rm("dist", { recursive: true, force: true });
 await build({
@@ -15,6 +38,7 @@ await build({
   platform: "node",
   target: "node20.19",
   external: ["sharp"],
+  plugins: [onlyWhatIsUsed],
   banner: {
     js: 'import { createRequire as createBundleRequire } from "node:module"; const require = createBundleRequire(import.meta.url);',
   },

@@ -1,5 +1,7 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
+import { examples } from "./commands/arguments";
 import { registerMacCommands } from "./commands/mac";
 import { registerRun } from "./commands/run";
 import { registerStart } from "./commands/start";
@@ -10,9 +12,14 @@ import { VERSION } from "./settings";
 const REFUSED = 2;
 const NOT_SCORED = 3;
 
+// Optimising undici's WebAssembly parser takes longer than a short run, and the process cannot exit until it is done.
+setFlagsFromString("--no-wasm-tier-up --no-wasm-dynamic-tiering");
+
 const program = new Command("truetap-agent")
   .description("Drives the iPhones on this Mac, proving each write with a separate read.")
   .version(VERSION)
+  .addHelpText("after", examples("setup", "doctor", "run timer.yaml --udid UDID", "start --server URL"))
+  .addHelpText("after", "\nExit codes: 0 passed or healthy, 1 failed or unhealthy, 2 bad usage or input, 3 not scored.")
   .exitOverride();
 registerStart(program);
 registerRun(program);

@@ -5,9 +5,10 @@ import type { ClaimsFlags } from "../cabled/claims";
 import type { InstallFlags } from "../cabled/service";
 import { parseWdaUrl } from "../runner-url";
 import { dataOption } from "../settings";
-import { modelsOption } from "./arguments";
+import { examples, modelsOption } from "./arguments";
 
 const JSON_HELP = "print one JSON value, and nothing else";
+const INSTALL_EXAMPLE = "service install --server https://truetap.example.com";
 
 /** The code behind a command is loaded only when it runs, which keeps `run` quick from cold. */
 function onMac<Flags>(
@@ -39,6 +40,7 @@ export function registerMacCommands(program: Command): void {
     .description("list the iPhones that this Mac knows, and whether each is usable")
     .addOption(dataOption())
     .option("--json", JSON_HELP)
+    .addHelpText("after", examples("phones", "phones --json"))
     .action(onMac(async (mac, flags: { json?: boolean }) => (await import("../cabled/phones")).listPhones(mac, flags)));
 
   program
@@ -51,6 +53,7 @@ export function registerMacCommands(program: Command): void {
     .option("--report <file>", "with --claims, where the report goes", "truetap-claims.json")
     .addOption(dataOption())
     .option("--json", JSON_HELP)
+    .addHelpText("after", examples("doctor", "doctor --wda http://127.0.0.1:8100", "doctor --claims"))
     .action(onMac(doctor));
 
   program
@@ -76,9 +79,13 @@ export function registerMacCommands(program: Command): void {
     .option("--forget", "stop serving the phone named by --udid")
     .addOption(dataOption())
     .option("--json", JSON_HELP)
+    .addHelpText("after", examples("setup --name desk", "setup --all --team A1B2C3D4E5", "setup --forget --udid UDID"))
     .action(onMac(async (mac, flags: SetupFlags) => (await import("../cabled/setup")).setup(mac, flags)));
 
-  const service = program.command("service").description("keep the host agent running under launchd");
+  const service = program
+    .command("service")
+    .description("keep the host agent running under launchd")
+    .addHelpText("after", examples(INSTALL_EXAMPLE, "service uninstall"));
   service
     .command("install")
     .description("start the host agent now and at every login")
@@ -87,10 +94,12 @@ export function registerMacCommands(program: Command): void {
     .option("--allow-http", "allow an unencrypted dashboard that is not on this machine")
     .addOption(modelsOption())
     .addOption(dataOption())
+    .addHelpText("after", examples(INSTALL_EXAMPLE))
     .action(onMac(async (mac, flags: InstallFlags) => (await import("../cabled/service")).install(mac, flags)));
   service
     .command("uninstall")
     .description("let its runs finish, then stop it and remove it from launchd")
     .addOption(dataOption())
+    .addHelpText("after", examples("service uninstall"))
     .action(onMac(async (mac) => (await import("../cabled/service")).uninstall(mac)));
 }

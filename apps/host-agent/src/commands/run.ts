@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { RunFlags } from "../local/flags";
 import { dataOption } from "../settings";
-import { gather, modelsOption } from "./arguments";
+import { examples, gather, modelsOption } from "./arguments";
 
 export function registerRun(program: Command): void {
   program
@@ -18,6 +18,13 @@ export function registerRun(program: Command): void {
     .addOption(modelsOption())
     .addOption(dataOption())
     .option("--json", "print the run as JSON, and nothing else")
+    .addHelpText(
+      "after",
+      examples(
+        "run timer.yaml --wda http://127.0.0.1:8100",
+        "run login.yaml --udid 00008150-001A2B3C4D5E6F70 --var USER=qa --secret PASSWORD --evidence out",
+      ),
+    )
     .action(async (file: string, flags: RunFlags) => {
       const { runLocally } = await import("../local/run");
       process.exitCode = await runLocally(file, flags);

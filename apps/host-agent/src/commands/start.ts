@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { StartFlags } from "../daemon/start";
 import { dataOption } from "../settings";
-import { gather, modelsOption } from "./arguments";
+import { examples, gather, modelsOption } from "./arguments";
 
 export function registerStart(program: Command): void {
   program
@@ -16,6 +16,13 @@ export function registerStart(program: Command): void {
     .option("--allow-http", "allow an unencrypted dashboard that is not on this machine")
     .option("--virtual", "mark every phone as virtual")
     .option("--quiet", "write only to the log file")
+    .addHelpText(
+      "after",
+      examples(
+        "start --server https://truetap.example.com",
+        "start --server http://127.0.0.1:3000 --wda desk=http://127.0.0.1:8100",
+      ),
+    )
     .action(async (flags: StartFlags) => {
       const { start } = await import("../daemon/start");
       await start(flags);
