@@ -2,10 +2,8 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import type { PhoneReport, RunReport } from "@truetap/protocol";
-import { zipSync } from "fflate";
-import plist from "plist";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { type Command, folderWith, truetap } from "../support/cli";
+import { type Command, folderWith, ipaOf, truetap } from "../support/cli";
 import { emptyEmbeddedDatabase, TOKEN } from "../support/dashboard";
 import { freePort, ROOT, until } from "../support/process";
 
@@ -24,10 +22,9 @@ async function refusal(args: string[], cwd: string) {
 
 describe("truetap up", () => {
   it("runs the examples on four virtual iPhones, and takes its folder back after kill -9", async () => {
-    const info = plist.build({ CFBundleIdentifier: "com.example.lab", CFBundleShortVersionString: "3.0" });
     const cwd = folderWith({
       "fresh.yaml": "appId: com.example.lab\n---\n- launchApp: { clearState: true }\n- assertVisible: Checkout",
-      "Lab.ipa": zipSync({ "Payload/Lab.app/Info.plist": Buffer.from(info) }),
+      "Lab.ipa": ipaOf("com.example.lab", "3.0"),
     });
     await emptyEmbeddedDatabase(join(cwd, "data/virtual/database"));
     const args = ["up", "--port", String(await freePort()), "--data", "data"];

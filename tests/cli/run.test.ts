@@ -1,14 +1,14 @@
+import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, statSync } from "node:fs";
 import { createServer, request } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import type { RunReport } from "@truetap/protocol";
-import { zipSync } from "fflate";
 import { parse as parseJunit } from "junit2json";
-import plist from "plist";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { type CommandOptions, command, folderWith, TRUETAP, truetap } from "../support/cli";
+import { type CommandOptions, command, folderWith, ipaOf, TRUETAP, truetap } from "../support/cli";
+import { needs } from "../support/needs";
 import { freePort, ROOT } from "../support/process";
 import { type Stack, startStack, until } from "../support/stack";
 
@@ -116,8 +116,7 @@ describe("truetap run", () => {
   });
 
   it("uploads a build with --app, and refuses a file that is not one", async () => {
-    const info = plist.build({ CFBundleIdentifier: "com.example.shop", CFBundleShortVersionString: "2.1" });
-    const ipa = zipSync({ "Payload/Shop.app/Info.plist": Buffer.from(info) });
+    const ipa = ipaOf("com.example.shop", "2.1");
     const cwd = folderWith({ "a.yaml": PASSES, "Shop.ipa": ipa, "Text.ipa": "hello" });
 
     expect(await cli(["run", "a.yaml", "--app", "Shop.ipa"], { cwd })).toMatchObject({
@@ -125,6 +124,21 @@ describe("truetap run", () => {
       stdout: expect.stringContaining("Uploaded Shop.ipa: com.example.shop 2.1"),
     });
     expect(await cli(["run", "a.yaml", "--app", "Text.ipa"], { cwd })).toMatchObject({ exitCode: 2, stdout: "" });
+  });
+
+  it("pins a run to its own build, and refuses clear_state with none through the API too", async () => {
+    const { dashboard } = stack;
+    const upload = async (version: string) => {
+      const body = ipaOf("com.example.shop", version);
+      return (await (await dashboard.fetch("/api/v1/builds?name=App.ipa", { method: "POST", body })).json()).id;
+    };
+    const [mine, newer] = [await upload("1"), await upload("2")];
+    const { id } = await dashboard.queue("steps: [install_app: App.ipa]", { app: mine });
+
+    // A build that an unfinished run needs cannot be removed.
+    await expect(dashboard.trpc.builds.remove.mutate({ id: newer })).resolves.not.toThrow();
+    await dashboard.rest(`/runs/${id}/cancel`, {});
+    await expect(dashboard.queue("steps: [clear_state: com.example.shop]")).rejects.toThrow("Give the run its build");
   });
 
   it("leaves a detached run queued, saying what it waits for, until it is cancelled", async () => {
@@ -192,6 +206,29 @@ describe("truetap run", () => {
 
     expect((await running).exitCode).toBe(0);
     expect(await runsNamed("Steady")).toMatchObject([{ outcome: "passed", attempts: 1 }]);
+  });
+});
+
+const hasCurl = needs(
+  "curl or jq",
+  ["curl", "jq"].every((tool) => !spawnSync(tool, ["--version"]).error),
+  "install both",
+);
+
+describe.runIf(hasCurl)("the curl script in docs/api.md", () => {
+  const [, script = ""] = /```bash\n(.*?)```/s.exec(readFileSync(join(ROOT, "docs/api.md"), "utf8")) ?? [];
+
+  it.for([
+    [PASSES, 0, '"outcome": "passed"'],
+    [FAILS, 1, '"outcome": "failed"'],
+    ["steps: [hom]", 22, "unknown step"],
+  ] as const)("given %j exits %i", async ([source, exitCode, words]) => {
+    const options = { cwd: folderWith({ "timer.yaml": source }), dashboard: stack.dashboard };
+
+    expect(await command("bash", ["-c", script], options)).toMatchObject({
+      exitCode,
+      stdout: expect.stringContaining(words),
+    });
   });
 });
 

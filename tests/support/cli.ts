@@ -1,6 +1,8 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { execa, type ResultPromise } from "execa";
+import { zipSync } from "fflate";
+import plist from "plist";
 import { onTestFinished } from "vitest";
 import { cleanEnv, type Env, ROOT, tempFolder, until } from "./process";
 
@@ -15,6 +17,11 @@ export function folderWith(files: Record<string, string | Uint8Array> = {}): str
     writeFileSync(join(folder, name), content);
   }
   return folder;
+}
+
+export function ipaOf(bundleId: string, version: string): Uint8Array<ArrayBuffer> {
+  const info = plist.build({ CFBundleIdentifier: bundleId, CFBundleShortVersionString: version });
+  return new Uint8Array(zipSync({ "Payload/App.app/Info.plist": Buffer.from(info) }));
 }
 
 export interface CommandOptions {

@@ -17,15 +17,18 @@ export function buildRef({ id, name, bundleId, version, sha256 }: Build): BuildR
   return { id, name, bundleId, version, sha256 };
 }
 
-/** For each name, the newest build with that id, file name (with or without `.ipa`) or bundle id, under that name. */
-export async function findBuilds(db: Queryable, names: string[]): Promise<BuildRef[]> {
+/**
+ * For each name, the newest build with that id, file name (with or without `.ipa`) or bundle id, under that name.
+ * A run's own build comes before a newer one, which another pipeline may have uploaded under the same name.
+ */
+export async function findBuilds(db: Queryable, names: string[], ownId = ""): Promise<BuildRef[]> {
   const found: BuildRef[] = [];
   for (const name of new Set(names)) {
     const [build] = await db
       .select()
       .from(builds)
       .where(or(eq(builds.id, name), inArray(builds.name, [name, `${name}.ipa`]), eq(builds.bundleId, name)))
-      .orderBy(desc(builds.uploadedAt))
+      .orderBy(desc(eq(builds.id, ownId)), desc(builds.uploadedAt))
       .limit(1);
     if (build) found.push({ ...buildRef(build), name });
   }

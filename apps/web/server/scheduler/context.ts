@@ -19,7 +19,7 @@ export interface Stores {
     missing(db: Queryable, names: string[]): Promise<string[]>;
     reveal(db: Queryable, names: string[]): Promise<Variables>;
   };
-  findBuilds(db: Queryable, names: string[]): Promise<BuildRef[]>;
+  findBuilds(db: Queryable, names: string[], ownId?: string): Promise<BuildRef[]>;
 }
 
 export interface FleetContext extends Stores {

@@ -57,8 +57,8 @@ export async function freeze(tx: Transaction, choice: JobChoice): Promise<Frozen
   return { job, hash, bytes: Buffer.byteLength(text), saved };
 }
 
-async function requireBuild(tx: Transaction, name: string): Promise<BuildRef> {
-  const [build] = await tx.findBuilds(tx.db, [storable(name)]);
+async function requireBuild(tx: Transaction, name: string, ownId?: string): Promise<BuildRef> {
+  const [build] = await tx.findBuilds(tx.db, [storable(name)], ownId);
   if (!build) throw new Refused(`No uploaded build is named ${quote(name)}. Upload its .ipa first.`, "build_missing");
   return { ...build, name };
 }
@@ -89,11 +89,17 @@ export async function fill(tx: Transaction, frozen: FrozenJob, vars: Variables, 
 
   const values = { ...job.vars, ...vars };
   const steps = allSteps(job);
+  const own = app ? await requireBuild(tx, app) : null;
+  if (!own && steps.some(({ action }) => action === "clear_state"))
+    throw new Refused(
+      `${quote(job.name)} clears an app's state, which on an iPhone means reinstalling it. Give the run its build.`,
+      "build_missing",
+    );
   const builds: BuildRef[] = [];
   const buildNames = steps.flatMap((step) =>
     step.action === "install_app" ? [fillText(step.args.build, values)] : [],
   );
-  for (const name of new Set(buildNames)) builds.push(await requireBuild(tx, name));
+  for (const name of new Set(buildNames)) builds.push(await requireBuild(tx, name, own?.id));
 
   return {
     run: {
@@ -104,7 +110,7 @@ export async function fill(tx: Transaction, frozen: FrozenJob, vars: Variables, 
       retries: job.retries,
       secrets,
       builds,
-      app: app ? await requireBuild(tx, app) : null,
+      app: own,
     },
     phone: fillValue(job.phone, values),
     actions: actionsOf(job),
