@@ -1,7 +1,8 @@
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { jobs, jobVersions, newId, type Queryable } from "@truetap/db";
+import { jobs, type Queryable } from "@truetap/db";
 import { formatProblem, printJob, readJob } from "@truetap/protocol";
+import { saveJob } from "./library/library";
 import { Refused } from "./refused";
 
 /** Fills an empty job library from a folder of job files. */
@@ -15,9 +16,7 @@ export async function saveExamples(db: Queryable, dir: string): Promise<void> {
       if (!job) throw new Refused(problems.map((problem) => formatProblem(problem, file)).join("; "));
       // A saved job must stand alone, so one with includes is saved spelled out.
       const source = (await readJob(text, {})).job ? text : printJob(job);
-      const id = newId("j");
-      await tx.insert(jobs).values({ id, name: job.name, version: 1 });
-      await tx.insert(jobVersions).values({ jobId: id, version: 1, source, job, savedBy: "Truetap" });
+      await saveJob(tx, { source }, "Truetap");
     }
   });
 }

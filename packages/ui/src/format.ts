@@ -48,3 +48,11 @@ export function formatBytes(bytes: number): string {
 export function plural(count: number, one: string, many = `${one}s`): string {
   return `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
 }
+
+/** "97%", or "–" of nothing. Only all is "100%" and only none is "0%", however near the rest comes. */
+export function formatShare(part: number, whole: number): string {
+  if (whole <= 0) return "–";
+  if (part <= 0 || part >= whole) return part <= 0 ? "0%" : "100%";
+  const percent = Math.min(99.9, Math.max(0.1, (100 * part) / whole));
+  return `${percent > 99 || percent < 1 ? percent.toFixed(1) : Math.round(percent)}%`;
+}

@@ -2,6 +2,7 @@ import type { Outcome, PhoneState, RunStatus, Verdict } from "@truetap/protocol"
 import {
   Ban,
   Bell,
+  CalendarX,
   Check,
   Circle,
   CircleCheck,
@@ -20,6 +21,7 @@ import {
   Unplug,
   Wifi,
   X,
+  Zap,
 } from "lucide-react";
 import type { Tone } from "./tone";
 
@@ -29,7 +31,8 @@ export type Status =
   | Verdict
   | PhoneState
   | ("cancelling" | "draining" | "online")
-  | ("open" | "acknowledged" | "resolved");
+  | ("open" | "acknowledged" | "resolved")
+  | ("fired" | "missed" | "refused");
 
 export interface StatusLook {
   word: string;
@@ -70,6 +73,10 @@ export const STATUS: Record<Status, StatusLook> = {
   open: look("Open", Bell, "red", "Nobody has acknowledged this alert"),
   acknowledged: look("Acknowledged", Eye, "amber", "Someone is looking into it"),
   resolved: look("Resolved", Check, "grey", "Closed by a person, or by the rig being proven again"),
+
+  fired: look("Fired", Zap, "blue", "Its batch was queued"),
+  missed: look("Missed", CalendarX, "amber", "No dashboard was running at its time"),
+  refused: look("Refused", X, "red", "Its batch could not be queued"),
 };
 
 export function runStatus(run: { status: RunStatus; outcome: Outcome | null; cancelling?: boolean }): Status {

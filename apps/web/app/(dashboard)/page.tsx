@@ -1,16 +1,14 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { Button, Page, plural } from "@truetap/ui";
-import { Play } from "lucide-react";
-import Link from "next/link";
+import { Page, plural } from "@truetap/ui";
 import type { ReactNode } from "react";
 import { PhoneBrowser, PhoneBrowserSkeleton } from "@/components/fleet/phone-browser";
 import { useAddMac } from "@/components/hosts/add-mac";
 import { NoHosts, NoPhones } from "@/components/hosts/empty";
 import { Loaded } from "@/components/loaded";
+import { QueueButton } from "@/components/queue/queue-button";
 import { useTRPC } from "@/lib/api";
-import { useCan } from "@/lib/session";
 
 export default function FleetPage(): ReactNode {
   const trpc = useTRPC();
@@ -18,7 +16,6 @@ export default function FleetPage(): ReactNode {
   const hosts = useQuery(trpc.hosts.list.queryOptions()).data;
   const addMac = useAddMac();
   const count = phones.data?.length ?? 0;
-  const canQueue = useCan("member") && count > 0;
   const macs = new Set(phones.data?.map(({ hostId }) => hostId)).size;
   return (
     <Page
@@ -29,11 +26,7 @@ export default function FleetPage(): ReactNode {
       actions={
         <>
           {count > 0 && addMac.button("secondary")}
-          {canQueue && (
-            <Button asChild variant="primary" icon={Play}>
-              <Link href="/queue?new=1">Queue a run</Link>
-            </Button>
-          )}
+          {count > 0 && <QueueButton />}
         </>
       }
     >

@@ -6,6 +6,7 @@ const LOOK_AGAIN_MS = 1000;
 /** More than this, and what lands on the phone is no longer what the person had in mind. */
 const WAITING_MAX = 3;
 
+type Command = Exclude<RemoteCommand, { kind: "release" }>;
 type Answer = Outputs["control"]["send"];
 
 interface DriverState {
@@ -31,7 +32,7 @@ export class Driver {
   #sending: { step: Step | null; frame: number } | null = null;
   #waiting: Waiting[] = [];
 
-  constructor(private readonly send: (command: RemoteCommand) => Promise<Answer>) {}
+  constructor(private readonly send: (command: Command) => Promise<Answer>) {}
 
   sawFrame(): void {
     this.#frame++;
@@ -80,7 +81,7 @@ export class Driver {
     if (next) void this.#exchange({ kind: "step", step: next.step, screenId: next.screenId() });
   }
 
-  async #exchange(command: RemoteCommand): Promise<void> {
+  async #exchange(command: Command): Promise<void> {
     const step = command.kind === "step" ? command.step : null;
     this.#sending = { step, frame: this.#frame };
     this.#publish();

@@ -24,7 +24,7 @@ export function SaveAsJob({ runId, onClose }: { runId: string; onClose(): void }
 function SaveForm({ source, notes, onClose }: Outputs["control"]["recording"] & { onClose(): void }): ReactNode {
   const [text, setText] = useState(source);
   const save = useMutation(
-    useTRPC().control.saveAsJob.mutationOptions({
+    useTRPC().jobs.save.mutationOptions({
       onSuccess: ({ id, name }) =>
         toast(
           <>

@@ -1,7 +1,9 @@
-import { Id } from "@truetap/protocol";
+import { Cause, Id, Outcome } from "@truetap/protocol";
 import { z } from "zod";
 
 export const ById = z.object({ id: Id });
+
+export const IsoTime = z.iso.datetime({ offset: true }).transform((text) => new Date(text));
 
 /** A name that a person gives to something. */
 export const Label = z
@@ -13,3 +15,19 @@ export const Label = z
 
 /** Null resumes. */
 export const HoldChoice = z.enum(["paused", "draining"]).nullable();
+
+/** The number of an attempt, a step or a version. */
+export const Ordinal = z.int32().min(1);
+
+export const HistoryQuery = z.object({
+  q: z.string().trim().max(200).optional(),
+  outcome: Outcome.optional(),
+  job: z.string().max(200).optional(),
+  phone: Id.optional(),
+  batch: Id.optional(),
+  cause: Cause.optional(),
+  diverged: Cause.optional(),
+  virtual: z.stringbool().optional(),
+  from: IsoTime.optional(),
+  to: IsoTime.optional(),
+});

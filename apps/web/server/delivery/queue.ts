@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
-import { type Alert, alertNotices, alerts, destinations, phones } from "@truetap/db";
+import { alertNotices, alerts, destinations, phones } from "@truetap/db";
 import { eq, inArray } from "drizzle-orm";
 import type PgBoss from "pg-boss";
+import { placeOfAlert } from "../../lib/alert-link";
 import { repeat } from "../background/repeat";
 import type { Services } from "../services";
 import type { Notice } from "./notice";
@@ -15,12 +16,6 @@ const AT_ONCE = 50;
 interface Parcel {
   destinationId: string;
   notice: Notice;
-}
-
-function pageOf({ runId, attempt, step }: Alert): string {
-  if (!runId) return "/alerts";
-  const query = Object.entries({ attempt, step }).flatMap(([key, value]) => (value ? [`${key}=${value}`] : []));
-  return `/runs/${runId}${query.length > 0 ? `?${query.join("&")}` : ""}`;
 }
 
 /** Makes a job of each notice for each destination. A job's id comes from the pair, so doing this twice adds nothing. */
@@ -42,7 +37,7 @@ async function takeOverNotices({ db, boss, url }: Services): Promise<void> {
       type: `alert.${news.change}`,
       timestamp: news.at.toISOString(),
       alert: { id, kind, cause, phone, virtual, count, runId, message, job: kind === "rig" ? null : alert.subject },
-      url: url + pageOf(alert),
+      url: url + (placeOfAlert(alert) ?? "/alerts"),
     };
     return enabled
       .filter(({ alertKinds }) => alertKinds.includes(kind))

@@ -11,6 +11,7 @@ import { TooFast } from "../auth/throttle";
 import { bearerToken, isToken } from "../auth/tokens";
 import { backupRoutes } from "../backup/route";
 import { explain } from "../explain";
+import { exportRoutes } from "../exports/routes";
 import { LIMITS } from "../limits";
 import { mcpRoutes } from "../mcp/route";
 import { Refused } from "../refused";
@@ -52,6 +53,7 @@ export const routes = new Hono<HttpEnv>()
   })
   .on(["GET", "POST"], `${TRPC_PATH}/*`, limitBody("A request", LIMITS.requestBytes), callProcedures)
   .route("/", restRoutes)
+  .route("/", exportRoutes)
   .route("/", fileRoutes)
   .route("/", sweepRoutes)
   .route("/", mcpRoutes)

@@ -1,16 +1,5 @@
 import { Score, type SweepReport, SweepRun } from "@truetap/protocol";
-import { stringify } from "csv-stringify/sync";
-
-function toCsv(rows: object[], columns: string[]): string {
-  return stringify(rows, {
-    header: true,
-    columns,
-    // Without the mark, Excel reads UTF-8 as the system's own encoding.
-    bom: true,
-    escape_formulas: true,
-    cast: { boolean: String, number: (value) => String(Number(value.toFixed(6))), object: (list) => String(list) },
-  });
-}
+import { toCsv } from "../exports/csv";
 
 /** One row for each model over all the tasks, with `task` empty, then one for each task and model. */
 export function scoresCsv({ scores, tasks, virtual }: SweepReport): string {

@@ -35,6 +35,8 @@ interface TableProps<Row> {
   empty?: ReactNode;
   /** Without its own border, for use inside a Panel. */
   bare?: boolean;
+  /** Draws every row, for a table that does not scroll with the window. */
+  whole?: boolean;
 }
 
 function cellClass<Row>({ align, hideBelow }: Column<Row>): string {
@@ -51,12 +53,12 @@ function isOnRowItself({ target, currentTarget }: MouseEvent<HTMLElement>): bool
 
 /** Rows are one line tall, so that a long table can draw only those in view. */
 export function Table<Row>(props: TableProps<Row>): ReactNode {
-  const { label, columns, rows, rowKey, onRowClick, isSelected, empty, bare } = props;
+  const { label, columns, rows, rowKey, onRowClick, isSelected, empty, bare, whole } = props;
   const box = useRef<HTMLDivElement>(null);
   const [top, setTop] = useState(0);
   useLayoutEffect(() => setTop(Math.round((box.current?.getBoundingClientRect().top ?? 0) + window.scrollY)));
   const count = rows?.length ?? 0;
-  const windowed = count >= WINDOWED_FROM_ROWS;
+  const windowed = !whole && count >= WINDOWED_FROM_ROWS;
   const inView = useWindowVirtualizer({
     count,
     enabled: windowed,

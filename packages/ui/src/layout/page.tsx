@@ -10,13 +10,15 @@ interface PageProps {
   /** Under the title. */
   summary?: ReactNode;
   actions?: ReactNode;
+  /** For a page that must fit the window. */
+  dense?: boolean;
   children: ReactNode;
 }
 
 /** A page's heading and body. It also names the browser's tab. */
-export function Page({ title, parent, badges, summary, actions, children }: PageProps): ReactNode {
+export function Page({ title, parent, badges, summary, actions, dense, children }: PageProps): ReactNode {
   return (
-    <div className="flex min-w-0 flex-col gap-4 p-4 md:px-6 md:py-5">
+    <div className={clsx("flex min-w-0 flex-col p-4 md:px-6 md:py-5", dense ? "gap-3" : "gap-4")}>
       <title>{`${title} · Truetap`}</title>
       <header className="flex flex-wrap items-start justify-between gap-x-4 gap-y-2">
         <div className="min-w-0 flex-1 basis-64">

@@ -55,6 +55,8 @@ export function DialogActions({ children }: { children: ReactNode }): ReactNode 
 interface FormDialogProps extends DialogProps {
   /** The submit button's word. */
   action: string;
+  /** The other button's word, where "Cancel" would be ambiguous. */
+  dismiss?: string;
   danger?: boolean;
   disabled?: boolean;
   /** For a form whose owner shows the result in its place. */
@@ -65,7 +67,7 @@ interface FormDialogProps extends DialogProps {
 
 /** A form, or with no fields a confirmation. */
 export function FormDialog(props: FormDialogProps): ReactNode {
-  const { action, danger, disabled, staysOpen, onSubmit, children, ...dialog } = props;
+  const { action, dismiss = "Cancel", danger, disabled, staysOpen, onSubmit, children, ...dialog } = props;
   const form = useSubmit(async (data) => {
     await onSubmit(data);
     if (!staysOpen) dialog.onClose();
@@ -76,7 +78,7 @@ export function FormDialog(props: FormDialogProps): ReactNode {
         {children}
         {form.error && <Notice tone="red">{form.error}</Notice>}
         <DialogActions>
-          <Button onClick={dialog.onClose}>Cancel</Button>
+          <Button onClick={dialog.onClose}>{dismiss}</Button>
           <Button type="submit" variant={danger ? "danger" : "primary"} busy={form.busy} disabled={disabled}>
             {action}
           </Button>

@@ -11,6 +11,7 @@ interface PhoneFrameProps {
   alt: string;
   /** Why there is no picture. */
   missing?: ReactNode;
+  onError?(): void;
   /** Sets the width. */
   className?: string;
   /** Drawn over the screen. */
@@ -18,7 +19,7 @@ interface PhoneFrameProps {
 }
 
 /** A screenshot in its true colours, inside a neutral frame. */
-export function PhoneFrame({ size, src, alt, missing, className, children }: PhoneFrameProps): ReactNode {
+export function PhoneFrame({ size, src, alt, missing, onError, className, children }: PhoneFrameProps): ReactNode {
   const { width, height } = size ?? TYPICAL_SCREEN;
   return (
     <div className={clsx("@container", className)}>
@@ -32,6 +33,7 @@ export function PhoneFrame({ size, src, alt, missing, className, children }: Pho
               src={src}
               alt={alt}
               draggable={false}
+              onError={onError}
               className="absolute inset-0 size-full select-none object-contain"
             />
           ) : (
@@ -47,7 +49,7 @@ export function PhoneFrame({ size, src, alt, missing, className, children }: Pho
 }
 
 // Marks lie on a screenshot, which has no theme, so their colours are fixed and edged in white.
-const MARK_COLOURS = { blue: "#0a66ff", orange: "#f26a0f", green: "#12a150", red: "#e5202e" };
+const MARK_COLOURS = { blue: "#0a66ff", orange: "#f26a0f", green: "#12a150", red: "#e5202e", violet: "#8a3ffc" };
 
 interface MarkProps {
   size: Size;
@@ -80,5 +82,29 @@ export function ScreenPoint({ point, size, tone = "red" }: MarkProps & { point: 
       className="pointer-events-none absolute size-3 -translate-1/2 rounded-full shadow-[0_0_0_2px_#fff,0_1px_5px_2px_rgb(0_0_0/0.4)]"
       style={{ left: percent(point.x, size.width), top: percent(point.y, size.height), background: MARK_COLOURS[tone] }}
     />
+  );
+}
+
+/** A finger's way across the screen, ending in an arrowhead. */
+export function ScreenPath({ from, to, size, tone = "red" }: MarkProps & { from: Point; to: Point }): ReactNode {
+  const length = Math.hypot(to.x - from.x, to.y - from.y);
+  const degrees = (Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI;
+  const arrow = `M0 0H${length}m-14 -11l14 11l-14 11`;
+  return (
+    <svg
+      aria-hidden="true"
+      viewBox={`0 0 ${size.width} ${size.height}`}
+      className="pointer-events-none absolute inset-0"
+    >
+      <g
+        fill="none"
+        strokeLinecap="round"
+        strokeLinejoin="round"
+        transform={`translate(${from.x} ${from.y}) rotate(${degrees})`}
+      >
+        <path d={arrow} stroke="#fff" strokeWidth={10} />
+        <path d={arrow} stroke={MARK_COLOURS[tone]} strokeWidth={5} />
+      </g>
+    </svg>
   );
 }

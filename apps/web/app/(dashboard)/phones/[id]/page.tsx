@@ -2,7 +2,7 @@
 
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Button, Page, StatusBadge, VirtualMark } from "@truetap/ui";
-import { ChevronDown, Hand, Play } from "lucide-react";
+import { ChevronDown, Hand } from "lucide-react";
 import Link from "next/link";
 import { useParams } from "next/navigation";
 import type { ReactNode } from "react";
@@ -11,12 +11,13 @@ import { PhoneMenu } from "@/components/fleet/phone-actions";
 import { describeHardware, inTrouble, phoneStatus } from "@/components/fleet/phones";
 import { HealthHistory } from "@/components/health-history";
 import { LiveScreen } from "@/components/live-screen";
-import { Loaded } from "@/components/loaded";
+import { PendingPage } from "@/components/loaded";
 import { About } from "@/components/phone/about";
 import { Health, type PhoneDetail } from "@/components/phone/health";
 import { RecentRuns } from "@/components/phone/recent-runs";
 import { Situation } from "@/components/phone/situation";
 import { Stage } from "@/components/phone/stage";
+import { QueueButton } from "@/components/queue/queue-button";
 import { useTRPC } from "@/lib/api";
 import { useCan, useMe } from "@/lib/session";
 import { toastError } from "@/lib/toast-error";
@@ -28,13 +29,7 @@ export default function PhonePage(): ReactNode {
   const { id } = useParams<{ id: string }>();
   const phone = useQuery(useTRPC().phones.get.queryOptions({ id }));
   if (phone.data) return <Phone phone={phone.data} />;
-  return (
-    <Page title="Phone" parent={FLEET}>
-      <Loaded query={phone} what="this phone">
-        {() => null}
-      </Loaded>
-    </Page>
-  );
+  return <PendingPage title="Phone" parent={FLEET} query={phone} />;
 }
 
 function Phone({ phone }: { phone: PhoneDetail }): ReactNode {
@@ -57,9 +52,7 @@ function Phone({ phone }: { phone: PhoneDetail }): ReactNode {
           </Button>
         }
       />
-      <Button asChild icon={Play}>
-        <Link href={`/queue?new=1&phone=${phone.id}`}>Queue a run</Link>
-      </Button>
+      <QueueButton variant="secondary" initial={{ phones: [{ id: phone.id }] }} />
       <Button
         variant="primary"
         icon={Hand}

@@ -1,10 +1,11 @@
 "use client";
 
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
-import { Button, EmptyState, NoMatches, RelativeTime, SearchInput } from "@truetap/ui";
+import { EmptyState, NoMatches, RelativeTime, SearchInput } from "@truetap/ui";
 import { ScrollText } from "lucide-react";
 import type { ReactNode } from "react";
 import { QueryTable } from "@/components/query-table";
+import { ShowOlder } from "@/components/show-older";
 import { type Outputs, useTRPC } from "@/lib/api";
 import { useUrlState } from "@/lib/url-state";
 
@@ -60,11 +61,7 @@ export default function AuditPage(): ReactNode {
           },
         ]}
       />
-      {log.hasNextPage && (
-        <Button busy={log.isFetchingNextPage} className="self-center" onClick={() => log.fetchNextPage()}>
-          Show older entries
-        </Button>
-      )}
+      <ShowOlder query={log} />
     </>
   );
 }

@@ -7,18 +7,12 @@ import type { ReactNode } from "react";
 import { QueryTable } from "@/components/query-table";
 import { RowRemoval } from "@/components/row-removal";
 import { type Outputs, useTRPC } from "@/lib/api";
+import { describeRule } from "@/lib/selector";
 import { useCan } from "@/lib/session";
 import { splitTags } from "@/lib/tags";
 import { useDialog } from "@/lib/use-dialog";
 
 type Group = Outputs["groups"]["list"][number];
-
-function describeRule({ selector: { model, ios, tags = [] } }: Group): string {
-  return (
-    [model, ios && `iOS ${ios}`, tags.length > 0 && `tagged ${tags.join(" and ")}`].filter(Boolean).join(", ") ||
-    "Every phone"
-  );
-}
 
 export default function GroupsPage(): ReactNode {
   const trpc = useTRPC();
@@ -52,7 +46,7 @@ export default function GroupsPage(): ReactNode {
         }
         columns={[
           { name: "Name", cell: ({ name }) => <span className="font-medium">{name}</span> },
-          { name: "Rule", hideBelow: "sm", cell: describeRule },
+          { name: "Rule", hideBelow: "sm", cell: ({ selector }) => describeRule(selector) },
           {
             name: "Matches now",
             cell: ({ phones }) => (

@@ -1,0 +1,144 @@
+"use client";
+
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { API_PREFIX, Outcome } from "@truetap/protocol";
+import {
+  Badge,
+  Button,
+  type Counts,
+  FormDialog,
+  formatShare,
+  Page,
+  plural,
+  RelativeTime,
+  ResultBar,
+  ResultCounts,
+  runStatus,
+  StatusBadge,
+  VirtualMark,
+} from "@truetap/ui";
+import { Ban, Download, RotateCw, Trophy } from "lucide-react";
+import Link from "next/link";
+import { useParams } from "next/navigation";
+import type { ReactNode } from "react";
+import { type Batch, Grid } from "@/components/batches/grid";
+import { PendingPage } from "@/components/loaded";
+import { useTRPC } from "@/lib/api";
+import { historyLink } from "@/lib/history-link";
+import { useCan } from "@/lib/session";
+import { useDialog } from "@/lib/use-dialog";
+
+const BATCHES = <Link href="/batches">Batches</Link>;
+
+export default function BatchPage(): ReactNode {
+  const { id } = useParams<{ id: string }>();
+  const batch = useQuery(useTRPC().batches.get.queryOptions({ id }));
+  return batch.data ? <BatchView batch={batch.data} /> : <PendingPage title="Batch" parent={BATCHES} query={batch} />;
+}
+
+function BatchView({ batch }: { batch: Batch }): ReactNode {
+  const { id, name, runs, axes, queuedBy, queuedAt, cancelledAt } = batch;
+  const trpc = useTRPC();
+  const cancel = useMutation(trpc.batches.cancel.mutationOptions());
+  const again = useMutation(trpc.batches.runUnscoredAgain.mutationOptions());
+  const canAct = useCan("member");
+  const { dialog, show } = useDialog();
+  const counts: Counts = Object.fromEntries(
+    [...Map.groupBy(runs, runStatus)].map(([status, own]) => [status, own.length]),
+  );
+  const { passed = 0, failed = 0, queued = 0, running = 0, unknown = 0 } = counts;
+  const open = queued + running;
+  const unscored = runs.length - open - passed - failed;
+
+  const askToCancel = (): void =>
+    show((close) => (
+      <FormDialog
+        danger
+        title={`Cancel ${plural(open, "run")}?`}
+        description="Queued runs leave the queue, and running ones stop at their next step. Results so far stay."
+        action="Cancel the batch"
+        dismiss="Keep it"
+        onClose={close}
+        onSubmit={() => cancel.mutateAsync({ id })}
+      />
+    ));
+  const askToRunAgain = (): void =>
+    show((close) => (
+      <FormDialog
+        title={`Queue ${plural(unscored, "run")} again?`}
+        description={`Each repeats every write of its job, and takes the place in the grid of one that was not scored.${unknown > 0 ? ` ${unknown} ended unknown, and may already have done some of them.` : ""}`}
+        action="Run again"
+        onClose={close}
+        onSubmit={() => again.mutateAsync({ id })}
+      />
+    ));
+  return (
+    <Page
+      title={name}
+      parent={BATCHES}
+      badges={
+        <>
+          {open > 0 ? (
+            <StatusBadge
+              status={cancelledAt ? "cancelling" : running > 0 || open < runs.length ? "running" : "queued"}
+            />
+          ) : (
+            <Badge>Finished</Badge>
+          )}
+          {runs.some(({ virtual }) => virtual) && <VirtualMark />}
+        </>
+      }
+      summary={
+        <>
+          {plural(runs.length, "run")}, queued by {queuedBy} <RelativeTime at={queuedAt} />
+        </>
+      }
+      actions={
+        <>
+          {axes.models.some(Boolean) && (
+            <Button asChild icon={Trophy}>
+              <Link href={`/sweeps/${id}`}>Scores by model</Link>
+            </Button>
+          )}
+          <Button asChild icon={Download}>
+            <a href={`${API_PREFIX}/runs.csv?batch=${id}`} download>
+              Export CSV
+            </a>
+          </Button>
+          {canAct && unscored > 0 && (
+            <Button icon={RotateCw} onClick={askToRunAgain}>
+              Run again what was not scored…
+            </Button>
+          )}
+          {canAct && open > 0 && (
+            <Button icon={Ban} disabled={Boolean(cancelledAt)} onClick={askToCancel}>
+              Cancel…
+            </Button>
+          )}
+        </>
+      }
+    >
+      <section aria-label="Progress" className="flex flex-col gap-3 rounded-lg border bg-surface p-3">
+        <p className="flex flex-wrap items-baseline gap-x-2 text-muted tabular-nums">
+          <span className="font-semibold text-2xl text-ink tracking-tight">{formatShare(passed, passed + failed)}</span>
+          <span className="flex-1">{`of ${plural(passed + failed, "scored run")} passed`}</span>
+          {`${runs.length - open} of ${runs.length} finished`}
+        </p>
+        <ResultBar counts={counts} />
+        <ResultCounts counts={counts}>
+          {(status, words) => (
+            <Link
+              href={historyLink({ batch: id, outcome: Outcome.safeParse(status).data })}
+              prefetch={false}
+              className="hover:underline"
+            >
+              {words}
+            </Link>
+          )}
+        </ResultCounts>
+      </section>
+      <Grid batch={batch} />
+      {dialog}
+    </Page>
+  );
+}

@@ -1,0 +1,6 @@
+import type { ReactNode } from "react";
+import { JobWorkspace } from "@/components/jobs/job-workspace";
+
+export default function NewJobPage(): ReactNode {
+  return <JobWorkspace />;
+}

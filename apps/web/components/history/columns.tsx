@@ -1,0 +1,56 @@
+import { type Column, RelativeTime, runStatus, StatusBadge, VirtualMark } from "@truetap/ui";
+import Link from "next/link";
+import type { Outputs } from "@/lib/api";
+import { Ran, Waited } from "./durations";
+
+export type ListedRun = Outputs["runs"]["list"]["runs"][number];
+
+/** The columns that tables of runs choose from. */
+export const RUN_COLUMNS = {
+  result: { name: "Result", width: 112, cell: (run) => <StatusBadge plain status={runStatus(run)} /> },
+  job: {
+    name: "Job",
+    cell: ({ id, job, virtual }) => (
+      <div className="flex items-center gap-2">
+        <Link href={`/runs/${id}`} prefetch={false} title={job} className="truncate font-medium hover:underline">
+          {job}
+        </Link>
+        {virtual && <VirtualMark />}
+      </div>
+    ),
+  },
+  reason: {
+    name: "Reason",
+    hideBelow: "lg",
+    cell: ({ message }) => (
+      <span title={message ?? undefined} className="text-muted">
+        {message}
+      </span>
+    ),
+  },
+  phone: {
+    name: "Phone",
+    width: 132,
+    hideBelow: "sm",
+    cell: ({ phoneId, phone }) =>
+      phoneId && (
+        <Link href={`/phones/${phoneId}`} prefetch={false} className="hover:underline">
+          {phone}
+        </Link>
+      ),
+  },
+  by: { name: "By", width: 104, hideBelow: "xl", cell: ({ by }) => by },
+  waited: { name: "Waited", width: 84, align: "right", hideBelow: "lg", cell: (run) => <Waited run={run} /> },
+  ran: { name: "Ran", width: 84, align: "right", hideBelow: "sm", cell: (run) => <Ran run={run} /> },
+  queued: {
+    name: "Queued",
+    width: 92,
+    align: "right",
+    hideBelow: "sm",
+    cell: ({ queuedAt }) => (
+      <span className="text-muted">
+        <RelativeTime at={queuedAt} />
+      </span>
+    ),
+  },
+} satisfies Record<string, Column<ListedRun>>;

@@ -1,0 +1,27 @@
+"use client";
+
+import type { RunStatus } from "@truetap/protocol";
+import { formatAge, formatDuration, useTicking } from "@truetap/ui";
+import type { ReactNode } from "react";
+
+interface Timed {
+  status: RunStatus;
+  queuedAt: string;
+  startedAt: string | null;
+  finishedAt: string | null;
+  durationMs: number | null;
+}
+
+function Since({ at }: { at: string }): ReactNode {
+  return useTicking((now) => formatAge(now - Date.parse(at)));
+}
+
+export function Waited({ run: { queuedAt, startedAt, finishedAt } }: { run: Timed }): ReactNode {
+  const until = startedAt ?? finishedAt;
+  return until ? formatDuration(Math.max(0, Date.parse(until) - Date.parse(queuedAt))) : <Since at={queuedAt} />;
+}
+
+export function Ran({ run: { status, startedAt, durationMs } }: { run: Timed }): ReactNode {
+  if (status === "running" && startedAt) return <Since at={startedAt} />;
+  return durationMs !== null && formatDuration(durationMs);
+}

@@ -1,0 +1,19 @@
+import { keepPreviousData } from "@tanstack/react-query";
+import { type HistoryFilters, historyLink } from "@/lib/history-link";
+
+/** What every chart on the page covers. */
+export interface Scope {
+  days: number;
+  zone: number;
+  virtual: "true" | "false";
+}
+
+/** Charts are not live: sums that shift under the pointer are harder to read than sums half a minute old. */
+export const CHART_QUERY = { refetchInterval: 30_000, placeholderData: keepPreviousData };
+
+/** Gives the address of the runs behind a figure. */
+export type RunsLink = (filters: Partial<HistoryFilters>) => string;
+
+export function runsLinkFor({ virtual }: Scope, from: number | undefined): RunsLink {
+  return (filters) => historyLink({ virtual, from: from ? new Date(from).toISOString() : "", ...filters });
+}

@@ -1,0 +1,134 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { Badge, Button, Notice, Page, toast } from "@truetap/ui";
+import { Archive, ArchiveRestore, History, Save } from "lucide-react";
+import Link from "next/link";
+import { useRouter } from "next/navigation";
+import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
+import { QueueButton } from "@/components/queue/queue-button";
+import { type Outputs, useTRPC } from "@/lib/api";
+import { historyLink } from "@/lib/history-link";
+import { useCan } from "@/lib/session";
+import { toastError } from "@/lib/toast-error";
+import { useJobDraft } from "./job-draft";
+import { JobEditor, useReading } from "./job-editor";
+import { StepGuide } from "./step-guide";
+import { Versions } from "./versions";
+
+export type SavedJob = Outputs["jobs"]["get"];
+
+export const JOBS_LINK = <Link href="/jobs">Jobs</Link>;
+
+const STARTER = `name: My job
+setup:
+  - terminate: com.apple.Preferences
+steps:
+  - open_app: Settings
+  - tap: General
+  - tap: { text: About, expect: iOS Version }
+teardown:
+  - home
+`;
+
+/** A job's text with its versions beside it. Without `job`, a new one. */
+export function JobWorkspace({ job }: { job?: SavedJob }): ReactNode {
+  const trpc = useTRPC();
+  const router = useRouter();
+  const canEdit = useCan("member");
+  const draft = useJobDraft(job ?? { id: "new", version: 0, source: STARTER });
+  const reading = useReading(draft.text);
+  const [refusal, setRefusal] = useState<string | null>(null);
+  const archive = useMutation(trpc.jobs.archive.mutationOptions({ onError: toastError }));
+  const save = useMutation(
+    trpc.jobs.save.mutationOptions({
+      onMutate: () => setRefusal(null),
+      onSuccess({ id, version }, { source }) {
+        draft.saved(version, source);
+        toast(`Saved version ${version}.`);
+        if (!job) router.replace(`/jobs/${id}`);
+      },
+      onError({ message, data }) {
+        setRefusal(message);
+        if (data?.reason === "conflict") draft.overrule();
+      },
+    }),
+  );
+  const canSave = canEdit && (draft.changed || !job) && Boolean(reading?.job) && !save.isPending;
+  const submit = (): void => save.mutate({ source: draft.text, over: job && { id: job.id, version: draft.version } });
+  const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
+    if (event.key !== "s" || !(event.metaKey || event.ctrlKey)) return;
+    event.preventDefault();
+    if (canSave) submit();
+  });
+  useEffect(() => {
+    window.addEventListener("keydown", onKeyDown);
+    return () => window.removeEventListener("keydown", onKeyDown);
+  }, []);
+
+  const runsSaved = job && !draft.changed && !job.archivedAt;
+  const actions = (
+    <>
+      {job && (
+        <Button asChild icon={History}>
+          <Link href={historyLink({ job: job.name })}>Its runs</Link>
+        </Button>
+      )}
+      {job && canEdit && (
+        <Button
+          icon={job.archivedAt ? ArchiveRestore : Archive}
+          onClick={() => archive.mutate({ id: job.id, archived: !job.archivedAt })}
+        >
+          {job.archivedAt ? "Restore" : "Archive"}
+        </Button>
+      )}
+      <QueueButton
+        variant={runsSaved ? "primary" : "secondary"}
+        disabled={!reading?.job}
+        {...(runsSaved ? { initial: { jobs: [job.name] } } : { source: draft.text })}
+      >
+        {runsSaved ? "Run" : "Try it"}
+      </QueueButton>
+      {canEdit && (draft.changed || !job) && (
+        <Button variant="primary" icon={Save} busy={save.isPending} disabled={!canSave} onClick={submit}>
+          Save
+        </Button>
+      )}
+    </>
+  );
+  const badges = (
+    <>
+      {job && <Badge>Version {job.version}</Badge>}
+      {draft.changed && (
+        <>
+          <Badge tone="amber">Not saved</Badge>
+          <Button size="sm" variant="ghost" onClick={draft.discard}>
+            Discard changes
+          </Button>
+        </>
+      )}
+    </>
+  );
+  return (
+    <Page title={job?.name ?? "New job"} parent={JOBS_LINK} badges={badges} actions={actions}>
+      {job?.archivedAt && (
+        <Notice icon={Archive}>Archived. Its runs stay in history, and schedules that name it are refused.</Notice>
+      )}
+      {refusal && <Notice tone="red">{refusal}</Notice>}
+      <div className="grid items-start gap-4 lg:grid-cols-[minmax(0,1fr)_22rem]">
+        <JobEditor
+          key={draft.generation}
+          value={draft.text}
+          reading={reading}
+          readOnly={!canEdit}
+          onChange={draft.edit}
+          className="h-[calc(100dvh-6rem)] min-h-80 max-lg:max-h-128"
+        />
+        <div className="flex min-w-0 flex-col gap-4 lg:h-[calc(100dvh-6rem)] lg:min-h-80">
+          {job && <Versions job={job} onUse={canEdit ? draft.replace : undefined} />}
+          <StepGuide />
+        </div>
+      </div>
+    </Page>
+  );
+}

@@ -1,0 +1,74 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { describeStep, flattenSteps, PHASES } from "@truetap/protocol";
+import { Checkbox, FormDialog, Notice, plural } from "@truetap/ui";
+import { useRouter } from "next/navigation";
+import type { ReactNode } from "react";
+import { Loaded } from "@/components/loaded";
+import { useTRPC } from "@/lib/api";
+import { type Run, useFrozenJob } from "./attempt";
+
+const ONLY_LOOK = ["expect", "expect_gone", "wait", "settle", "screenshot", "group", "repeat"];
+const WRITES_NAMED = 12;
+
+export function RunAgainDialog({ run, onClose }: { run: Run; onClose(): void }): ReactNode {
+  const router = useRouter();
+  const again = useMutation(
+    useTRPC().runs.again.mutationOptions({ onSuccess: ({ id }) => router.push(`/runs/${id}`) }),
+  );
+  const frozen = useFrozenJob(run.id);
+  return (
+    <FormDialog
+      title="Run this again?"
+      description="A new run of the same job file and variables. It repeats these writes on a phone:"
+      action="Run again"
+      onClose={onClose}
+      onSubmit={(form) => again.mutateAsync({ id: run.id, samePhone: form.has("same") })}
+    >
+      <Loaded query={frozen} what="the job">
+        {(found) => {
+          const writes = PHASES.flatMap((phase) => flattenSteps(found?.job[phase] ?? []))
+            .filter(({ action }) => !ONLY_LOOK.includes(action))
+            .map(describeStep);
+          const others = writes.splice(WRITES_NAMED).length;
+          return (
+            <pre className="wrap-anywhere whitespace-pre-wrap rounded-md bg-subtle p-2.5 text-xs leading-5">
+              {[...writes, ...(others > 0 ? [`and ${plural(others, "more write")}`] : [])].join("\n") ||
+                "None: this job only looks."}
+            </pre>
+          );
+        }}
+      </Loaded>
+      {run.outcome === "unknown" && (
+        <Notice tone="amber">This run may already have done some of them. Look at the phone first.</Notice>
+      )}
+      {run.phoneName && <Checkbox name="same">Only on {run.phoneName}</Checkbox>}
+    </FormDialog>
+  );
+}
+
+interface CancelProps {
+  run: Pick<Run, "id" | "status">;
+  job: string;
+  onClose(): void;
+}
+
+export function CancelRunDialog({ run, job, onClose }: CancelProps): ReactNode {
+  const cancel = useMutation(useTRPC().runs.cancel.mutationOptions());
+  return (
+    <FormDialog
+      danger
+      title={`Cancel ${job}?`}
+      description={
+        run.status === "queued"
+          ? "It leaves the queue."
+          : "It stops at its next step. What it has done on the phone stays done."
+      }
+      action="Cancel the run"
+      dismiss="Keep it"
+      onClose={onClose}
+      onSubmit={() => cancel.mutateAsync({ id: run.id })}
+    />
+  );
+}

@@ -1,0 +1,77 @@
+import { Notice, STATUS } from "@truetap/ui";
+import { Flag, TriangleAlert, Unplug } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { culpritOf, eventsOf } from "@/lib/timeline/steps";
+import type { Attempt, Run, Timeline } from "./attempt";
+import { usePlace } from "./place";
+
+interface ReasonProps {
+  run: Run;
+  attempt: Attempt | undefined;
+  timeline: Timeline | undefined;
+}
+
+function Ending({ run, attempt, timeline }: ReasonProps): ReactNode {
+  const { set } = usePlace();
+  const isFinal = run.status === "finished" && attempt === run.attempts.at(-1);
+  const { outcome, cause, message } = isFinal ? run : (attempt ?? run);
+  if (!outcome || outcome === "passed") return null;
+  const { tone, icon, meaning } = STATUS[outcome];
+  const culprit = timeline && outcome !== "cancelled" && culpritOf(timeline.started, run.kind === "remote");
+  return (
+    <Notice tone={tone} icon={icon}>
+      {!isFinal && `Attempt ${attempt?.number}. `}
+      {culprit && (
+        <button
+          type="button"
+          onClick={() => set({ step: `${culprit.number}`, write: "", compare: "" })}
+          className="mr-1 font-semibold hover:underline"
+        >
+          Step {culprit.number}:
+        </button>
+      )}
+      <span className="font-medium">{message ?? meaning}</span>{" "}
+      {cause && <code className="text-muted text-xs">{cause}</code>}
+      {outcome !== "failed" && outcome !== "cancelled" && <span className="block text-muted">{meaning}.</span>}
+    </Notice>
+  );
+}
+
+/** Why the run stands as it does, before any click. */
+export function Reason(props: ReasonProps): ReactNode {
+  const { run, attempt, timeline } = props;
+  const { waiting, status } = run;
+  const silent = attempt?.state === "started" && attempt.gaps.at(-1)?.to === null;
+  return (
+    <div className="flex flex-col gap-2 empty:hidden">
+      {waiting && (
+        <Notice
+          tone={waiting.matchable ? "grey" : "amber"}
+          icon={waiting.matchable ? STATUS.queued.icon : TriangleAlert}
+        >
+          {waiting.message}
+        </Notice>
+      )}
+      {status === "running" && run.cancelling && (
+        <Notice
+          icon={STATUS.cancelling.icon}
+        >{`Cancelled by ${run.cancelledBy}. ${STATUS.cancelling.meaning}.`}</Notice>
+      )}
+      {silent && (
+        <Notice tone="amber" icon={Unplug}>
+          <Link href={`/hosts/${attempt.hostId}`} className="link">
+            {attempt.host}
+          </Link>{" "}
+          is silent. The run keeps its phone through a short outage, and this timeline catches up when the host is back.
+        </Notice>
+      )}
+      <Ending {...props} />
+      {eventsOf(timeline?.events ?? [], "flag").map(({ seq, code, message }) => (
+        <Notice key={seq} tone="amber" icon={Flag}>
+          {message} <code className="text-muted text-xs">{code}</code>
+        </Notice>
+      ))}
+    </div>
+  );
+}

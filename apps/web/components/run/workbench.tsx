@@ -1,0 +1,36 @@
+import { cn, Skeleton } from "@truetap/ui";
+import type { ReactNode } from "react";
+
+interface WorkbenchProps {
+  /** For a page with no filmstrip above it. */
+  tall?: boolean;
+  list: ReactNode;
+  screens: ReactNode;
+  /** The details of the chosen step. */
+  children: ReactNode;
+}
+
+/** Steps, screens and details in one row. The screens set its height, and the other two scroll within it. */
+export function Workbench({ tall, list, screens, children }: WorkbenchProps): ReactNode {
+  return (
+    <div
+      className={cn(
+        tall ? "[--taken:21rem]" : "[--taken:25rem]",
+        "grid grid-cols-1 gap-px overflow-hidden rounded-lg border bg-line [--screen:clamp(11.5rem,min((100dvh-var(--taken))*0.47,16.5vw),21rem)] lg:grid-cols-[minmax(0,1fr)_auto] xl:grid-cols-[minmax(0,4fr)_auto_minmax(0,5fr)]",
+      )}
+    >
+      <div className="relative min-h-64 bg-surface *:absolute *:inset-0">{list}</div>
+      {screens}
+      <div className="relative min-h-96 bg-surface *:absolute *:inset-0 lg:max-xl:col-span-2">{children}</div>
+    </div>
+  );
+}
+
+export function WorkbenchSkeleton(): ReactNode {
+  return (
+    <>
+      <Skeleton className="h-32 rounded-lg" />
+      <Skeleton className="h-[calc(100dvh-20rem)] min-h-96 rounded-lg" />
+    </>
+  );
+}

@@ -1,0 +1,35 @@
+import { Readable } from "node:stream";
+import { API_PREFIX } from "@truetap/protocol";
+import { type Context, Hono } from "hono";
+import { HistoryQuery } from "../api/inputs";
+import { allow, type HttpEnv } from "../http/guard";
+import { SpanQuery, spanOf } from "../insight/span";
+import { requireRun } from "../scheduler/queue";
+import { historyCsv, insightCsv } from "./csv";
+import { runFile } from "./run-file";
+
+/** `name` holds nothing that a person wrote. Parts are read only as fast as the browser takes them. */
+function download(c: Context, name: string, type: string, parts: AsyncIterable<string> | string[]): Response {
+  const body = Readable.toWeb(Readable.from(parts, { objectMode: false })) as ReadableStream;
+  return c.body(body, 200, {
+    "content-type": `${type}; charset=utf-8`,
+    "content-disposition": `attachment; filename="${name}"`,
+  });
+}
+
+export const exportRoutes = new Hono<HttpEnv>()
+  .basePath(API_PREFIX)
+  .get("/runs.csv", allow("viewer"), (c) =>
+    download(c, "truetap-runs.csv", "text/csv", historyCsv(c.var.services.db, HistoryQuery.parse(c.req.query()))),
+  )
+
+  .get("/insight.csv", allow("viewer"), async (c) =>
+    download(c, "truetap-insight.csv", "text/csv", [
+      await insightCsv(c.var.services.db, spanOf(SpanQuery.parse(c.req.query()))),
+    ]),
+  )
+
+  .get("/runs/:id/report.html", allow("viewer"), async (c) => {
+    const run = await requireRun(c.var.services.db, c.req.param("id"));
+    return download(c, `truetap-${run.id}.html`, "text/html", runFile(c.var.services, run));
+  });

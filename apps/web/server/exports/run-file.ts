@@ -1,0 +1,158 @@
+import { type AttemptView, attemptsOf, eventsAfter, frozenJobOf, notesOf, type Run } from "@truetap/db";
+import { foldSteps, type Job, printJob, type RunEvent, type TimelineStep } from "@truetap/protocol";
+import { formatDuration } from "@truetap/ui/format";
+import { runStatus, STATUS, type Status } from "@truetap/ui/status";
+import { html, raw } from "hono/html";
+import { type LogLine, logOf, offsetOf, rigLogOf } from "../../lib/timeline/log";
+import { type Shot, shotsOf } from "../../lib/timeline/shots";
+import { eventsOf, holdsSteps, wentWrong } from "../../lib/timeline/steps";
+import { flattenTree } from "../../lib/timeline/tree";
+import { describeVariables } from "../../lib/variables";
+import { readEvidence } from "../evidence/evidence";
+import type { Services } from "../services";
+import { STYLE } from "./run-file-style";
+
+// A run as one page with no script, so that it opens anywhere and is safe to open. `html` escapes all that it is given.
+
+type Html = ReturnType<typeof html>;
+type Stores = Pick<Services, "db" | "storage">;
+
+const EVENTS_IN_SLICE = 5000;
+const POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
+
+function status(of: Status): Html {
+  return html`<b class="${STATUS[of].tone}">${STATUS[of].word}</b>`;
+}
+
+function facts(items: Record<string, string | null | undefined | false>): Html {
+  return html`<dl>${Object.entries(items).map(([name, value]) => value && html`<dt>${name}</dt><dd>${value}</dd>`)}</dl>`;
+}
+
+function folded(name: string, text: string): Html | "" {
+  return text && html`<details><summary>${name}</summary><pre>${text}</pre></details>`;
+}
+
+function logText(lines: LogLine[], since: number): string {
+  return lines.map(({ at, kind, text }) => `${offsetOf(at, since)}  ${kind.padEnd(9)}${text}`).join("\n");
+}
+
+function figure(
+  name: string,
+  { evidence, missing, tone, boxes, point, to }: Shot,
+  kept: ReadonlyMap<string, boolean>,
+): Html {
+  const hash = evidence?.screenshot;
+  const { width, height } = evidence?.size ?? { width: 402, height: 874 };
+  const marks = html`<g class="${tone}">
+    ${boxes.map((box) => html`<rect x="${box.x}" y="${box.y}" width="${box.width}" height="${box.height}"/>`)}
+    ${point && to && html`<line x1="${point.x}" y1="${point.y}" x2="${to.x}" y2="${to.y}"/>`}
+    ${point && html`<circle cx="${point.x}" cy="${point.y}" r="11"/>`}</g>`;
+  const screen =
+    hash && kept.get(hash)
+      ? html`<svg role="img" aria-label="${name}" viewBox="0 0 ${width} ${height}"><use href="#e${hash}"/>${evidence.size && marks}</svg>`
+      : html`<p>${hash ? "This screenshot was no longer stored" : missing}</p>`;
+  return html`<figure><figcaption>${name}</figcaption>${screen}</figure>`;
+}
+
+async function treeText(stores: Stores, { evidence }: Shot): Promise<string> {
+  const tree = evidence?.tree ? await readEvidence(stores, evidence.tree) : null;
+  if (tree?.contentType !== "application/json") return "";
+  return flattenTree(JSON.parse(tree.bytes.toString()), true)
+    .map(({ node, depth, text }) => `${"  ".repeat(depth)}${node.type} ${text}`)
+    .join("\n");
+}
+
+/** `kept` says of each screenshot met so far whether the page holds it. Many steps share one, and it is written once. */
+async function* stepParts(
+  stores: Stores,
+  step: TimelineStep,
+  over: boolean,
+  kept: Map<string, boolean>,
+): AsyncGenerator<Html> {
+  const { number, phase, title, verdict, durationMs, startedAt } = step;
+  const heading = html`${status(verdict ?? (number ? "running" : "queued"))} ${number} ${title}
+    <small>${phase}${number && verdict && ` · ${formatDuration(durationMs)}`}</small>`;
+  if (startedAt === null) {
+    yield html`<div class="step">${heading}</div>`;
+    return;
+  }
+  const { before, after } = shotsOf(step, over);
+  for (const hash of [before.evidence?.screenshot, after.evidence?.screenshot]) {
+    if (!hash || kept.has(hash)) continue;
+    const picture = await readEvidence(stores, hash);
+    kept.set(hash, Boolean(picture));
+    if (picture)
+      yield html`<svg class="defs" aria-hidden="true"><image id="e${hash}" width="100%" height="100%" href="data:image/webp;base64,${picture.bytes.toString("base64")}"/></svg>`;
+  }
+  const turns = eventsOf(step.events, "model_turn").map(
+    ({ turn, model, text, calls, inputTokens, outputTokens, durationMs }) =>
+      facts({
+        [`Turn ${turn}`]: `${model}, ${inputTokens} tokens in, ${outputTokens} out, ${formatDuration(durationMs)}`,
+        Said: text,
+        Called: calls.map(({ tool, input }) => `${tool} ${JSON.stringify(input)}`).join("\n"),
+      }),
+  );
+  yield html`<details class="step" ${wentWrong(step) && "open"}><summary>${heading}</summary><div class="body">
+    ${!holdsSteps(step) && [figure("Before", before, kept), figure("After", after, kept)]}
+    <div>
+      ${facts({ Claim: step.claim, Witness: step.witness, Cause: step.cause, Expected: step.expected, Saw: step.saw, Sent: step.sent, Next: step.next })}
+      ${turns}
+      ${folded("Call log", logText(logOf(step.events), startedAt))}
+      ${folded("Tree before", await treeText(stores, before))}
+      ${folded("Tree after", await treeText(stores, after))}
+    </div></div></details>`;
+}
+
+async function* attemptParts(
+  stores: Stores,
+  job: Job | null,
+  attempt: AttemptView,
+  kept: Map<string, boolean>,
+): AsyncGenerator<Html> {
+  const events: RunEvent[] = [];
+  for (let slice = EVENTS_IN_SLICE; slice === EVENTS_IN_SLICE; ) {
+    const found = await eventsAfter(stores.db, attempt.id, events.at(-1)?.seq ?? 0, EVENTS_IN_SLICE);
+    events.push(...found);
+    slice = found.length;
+  }
+  const { number, phone, host, virtual, outcome, message, gaps, state } = attempt;
+  yield html`<h2>Attempt ${number} on ${phone}${virtual && " (virtual)"}, ${host}: ${status(outcome ?? "running")}</h2>
+    ${message && html`<p>${message}</p>`}
+    ${eventsOf(events, "flag").map((flag) => html`<p class="amber">${flag.message}</p>`)}
+    ${gaps.map(({ from, to }) => html`<p class="amber">The host went silent at ${new Date(from).toISOString()}${to && `, for ${formatDuration(to - from)}`}.</p>`)}
+    ${folded("What was learned of the rig", logText(rigLogOf(events), events[0]?.at ?? 0))}`;
+  const over = state !== "started";
+  for (const step of foldSteps(job, events, over)) yield* stepParts(stores, step, over, kept);
+}
+
+async function* parts(stores: Stores, run: Run): AsyncGenerator<Html> {
+  const { id, jobName, message, virtual, durationMs } = run;
+  const job = await frozenJobOf(stores.db, run);
+  const notes = await notesOf(stores.db, id);
+  yield html`<!doctype html><html lang="en"><meta charset="utf-8">
+    <meta name="viewport" content="width=device-width, initial-scale=1">
+    <meta http-equiv="content-security-policy" content="${POLICY}">
+    <title>${jobName} · Truetap</title><style>${raw(STYLE)}</style>
+    <main><h1>${status(runStatus(run))} ${jobName}</h1>
+    ${message && html`<p class="reason ${STATUS[runStatus(run)].tone}">${message}</p>`}
+    ${facts({
+      Run: id,
+      Phone: run.phoneName,
+      Virtual: virtual && "A simulated iPhone. This result says nothing about real hardware.",
+      Cause: run.cause,
+      Queued: `${run.queuedAt.toISOString()}, by ${run.queuedBy}`,
+      Ran: durationMs !== null && formatDuration(durationMs),
+      Variables: describeVariables(run.vars),
+      Model: run.model,
+    })}
+    ${job && folded("The job, as it ran", printJob(job))}
+    ${notes.length > 0 && html`<h2>Notes</h2>`}
+    ${notes.map(({ author, text }) => facts({ [author]: text }))}`;
+  const kept = new Map<string, boolean>();
+  for (const attempt of await attemptsOf(stores.db, id)) yield* attemptParts(stores, job, attempt, kept);
+  yield html`</main></html>`;
+}
+
+export async function* runFile(stores: Stores, run: Run): AsyncGenerator<string> {
+  for await (const part of parts(stores, run)) yield part.toString();
+}

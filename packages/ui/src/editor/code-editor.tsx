@@ -1,0 +1,106 @@
+"use client";
+
+import { acceptCompletion, autocompletion, type CompletionSource, closeBrackets } from "@codemirror/autocomplete";
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { yaml } from "@codemirror/lang-yaml";
+import { bracketMatching } from "@codemirror/language";
+import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
+import { EditorState, type Text } from "@codemirror/state";
+import { EditorView, keymap, lineNumbers, placeholder as showPlaceholder } from "@codemirror/view";
+import { type ReactNode, type Ref, useEffect, useEffectEvent, useImperativeHandle, useRef } from "react";
+import { theme } from "./theme";
+
+/** Lines and columns count from 1. */
+export interface Place {
+  line: number;
+  column: number;
+}
+
+export interface Remark extends Place {
+  severity: "error" | "warning";
+  message: string;
+}
+
+export interface Suggestions {
+  /** How many characters before the cursor they replace. */
+  typed: number;
+  options: { label: string; apply?: string; detail?: string }[];
+}
+
+export interface EditorHandle {
+  goTo(place: Place): void;
+}
+
+interface CodeEditorProps {
+  ref?: Ref<EditorHandle>;
+  label: string;
+  /** Only the text to begin with. To show another, give the editor a new key. */
+  initial: string;
+  placeholder: string;
+  readOnly?: boolean;
+  remarks: readonly Remark[];
+  /** Given the text before the cursor. `asked` is false while it comes up by itself. */
+  suggest(before: string, asked: boolean): Suggestions | null;
+  onChange(text: string): void;
+}
+
+function offsetOf(text: Text, { line, column }: Place): number {
+  const { from, to } = text.line(Math.min(Math.max(line, 1), text.lines));
+  return Math.min(from + column - 1, to);
+}
+
+function diagnose(text: Text, { severity, message, ...place }: Remark): Diagnostic {
+  const from = offsetOf(text, place);
+  const [word = ""] = /^[^\s:,}]*/.exec(text.sliceString(from, text.lineAt(from).to)) ?? [];
+  return { from, to: from + word.length, severity, message };
+}
+
+/** A YAML editor. Tab leaves it, so it never traps the keyboard. */
+export function CodeEditor({ ref, remarks, ...props }: CodeEditorProps): ReactNode {
+  const box = useRef<HTMLDivElement>(null);
+  const view = useRef<EditorView>(null);
+  const latest = useEffectEvent(() => props);
+
+  useEffect(() => {
+    const { label, initial, placeholder, readOnly = false } = latest();
+    const complete: CompletionSource = ({ state, pos, explicit }) => {
+      const found = latest().suggest(state.sliceDoc(0, pos), explicit);
+      return found && { from: pos - found.typed, options: found.options };
+    };
+    const editor = new EditorView({
+      parent: box.current ?? undefined,
+      doc: initial,
+      extensions: [
+        [yaml(), theme, lineNumbers(), history(), bracketMatching(), closeBrackets(), showPlaceholder(placeholder)],
+        autocompletion({ override: [complete], icons: false }),
+        keymap.of([{ key: "Tab", run: acceptCompletion }, ...defaultKeymap, ...historyKeymap]),
+        EditorState.readOnly.of(readOnly),
+        EditorView.lineWrapping,
+        EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
+        EditorView.updateListener.of(({ docChanged, state }) => docChanged && latest().onChange(state.doc.toString())),
+      ],
+    });
+    view.current = editor;
+    return () => editor.destroy();
+  }, []);
+
+  useEffect(() => {
+    const state = view.current?.state;
+    if (state)
+      view.current?.dispatch(
+        setDiagnostics(
+          state,
+          remarks.map((remark) => diagnose(state.doc, remark)),
+        ),
+      );
+  }, [remarks]);
+
+  useImperativeHandle(ref, () => ({
+    goTo(place) {
+      view.current?.dispatch({ selection: { anchor: offsetOf(view.current.state.doc, place) }, scrollIntoView: true });
+      view.current?.focus();
+    },
+  }));
+
+  return <div ref={box} className="h-full" />;
+}
