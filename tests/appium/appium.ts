@@ -54,7 +54,7 @@ export async function startAppium() {
   const child = spawn(process.execPath, [ENTRY, "--address", "127.0.0.1", "--log-level", "info"], {
     cwd: HOME,
     env,
-    stdio: ["ignore", "pipe", "inherit"],
+    stdio: ["ignore", "pipe", "ignore"],
   });
   process.once("exit", () => child.kill());
   await new Promise((resolve, reject) => {

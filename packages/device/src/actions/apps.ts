@@ -1,9 +1,10 @@
 import { quote, type StepArgs } from "@truetap/protocol";
 import { pressPoint } from "../screen/controls";
-import { isSpringBoard, SPRINGBOARD } from "../screen/springboard";
+import { isLockScreen, isSpringBoard, SPRINGBOARD, shownIcons } from "../screen/springboard";
 import * as gestures from "../wda/gestures";
 import { orNull } from "../wda/session";
 import { isInFront, resolveApp } from "./app-names";
+import type { Reading } from "./conditions";
 import type { StepContext } from "./context";
 import { goHome } from "./home";
 import { requireUnlocked } from "./lock";
@@ -14,9 +15,6 @@ import { steadyScreen } from "./steady";
 import { prepare } from "./tap";
 import { touch } from "./touch";
 import { contradicted, reachState, write } from "./write";
-
-/** An app that crashes as it starts is in front for a moment. */
-const FRONT_READS = 2;
 
 export async function requireBundleId(step: StepContext, app: string): Promise<string> {
   const bundleId = await resolveApp(step, app);
@@ -68,6 +66,16 @@ async function isUnderSystemAlert(step: StepContext, bundleId: string): Promise<
   return screen !== null && isSpringBoard(screen) && screen.popup !== null;
 }
 
+/** An app that crashes as it starts is active for a moment, so the tree is read too. It serves the next step. */
+async function readFront(step: StepContext, app: string): Promise<Reading> {
+  const front = await isInFront(step, app);
+  if (!front.holds || front.saw.startsWith(SPRINGBOARD)) return front;
+  const screen = await step.sight.tryRead();
+  if (!screen) return isInFront(step, app);
+  const behind = isLockScreen(screen) || shownIcons(screen).length > 0;
+  return behind && isSpringBoard(screen) ? { holds: false, saw: `${SPRINGBOARD} is still on screen` } : front;
+}
+
 export async function openApp(
   step: StepContext,
   { app, arguments: args }: Pick<StepArgs["open_app"], "app" | "arguments">,
@@ -75,19 +83,17 @@ export async function openApp(
   if (args) await terminate(step, { app });
   const bundleId = await resolveApp(step, app);
   step.run.opened = bundleId;
-  let front = await isInFront(step, app);
+  let front = await readFront(step, app);
   if (front.holds) {
-    await requireUnlocked(step, null);
+    await requireUnlocked(step, step.sight.last);
     return alreadySo(front.saw);
   }
   if (!bundleId) return openByIcon(step, app);
 
-  let held = 0;
   const read = async (): Promise<string | null> => {
-    front = await isInFront(step, bundleId);
+    front = await readFront(step, bundleId);
     step.log("read", front.saw);
-    held = front.holds ? held + 1 : 0;
-    if (held >= FRONT_READS) return front.saw;
+    if (front.holds) return front.saw;
     const alerted =
       front.saw.startsWith(SPRINGBOARD) &&
       step.now() - step.startedAt > step.timeoutMs / 2 &&

@@ -53,6 +53,8 @@ export class EffectWatch {
   async read(): Promise<Proof | null> {
     this.startedAt ??= this.step.now();
     const askedAt = this.step.now();
+    // If this read confirms the change, the evidence and the next step have their screenshot already.
+    if (this.largeChange) void this.step.sight.capture();
     const screen = await this.step.sight.tryRead();
     if (!screen || isLockScreen(screen)) return null;
     this.tree.addItems(changesBetween(this.previous, screen), askedAt);
@@ -62,7 +64,7 @@ export class EffectWatch {
     const [earlier, large] = [this.largeChange, await this.large.in(screen)];
     this.largeChange = large;
     if (large && earlier && (large === earlier || !this.before.follows)) return this.prove(large, screen, []);
-    if (this.candidates(this.tree).length === 0) await this.sampleFrame(screen);
+    if (!large && this.candidates(this.tree).length === 0) await this.sampleFrame(screen);
     const settled = this.allCandidates().find((spot) => this.hasKeptStill(spot));
     if (settled && (settled.was || settled.is || (await this.pixelsStillDiffer(settled, screen)))) {
       this.step.sight.habits.calm.push(settled.rect);
@@ -140,7 +142,7 @@ export class EffectWatch {
   }
 
   private async sampleFrame({ bounds }: Screen): Promise<void> {
-    if (this.step.now() - this.frameAt < FRAME_INTERVAL_MS) return;
+    if (this.step.now() - Math.max(this.frameAt, this.startedAt ?? 0) < FRAME_INTERVAL_MS) return;
     if (!this.previousFrame) {
       const [earlier, latest] = await Promise.all(this.framesBefore);
       this.previousFrame = latest ?? earlier ?? null;

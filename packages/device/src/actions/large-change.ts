@@ -74,7 +74,8 @@ export class LargeChanges {
     const described = retitled
       ? `the screen changed to ${quote(screen.title ?? "")}`
       : `the screen changed, and shows ${quote(fresh.map(({ node }) => nameOf(node)).find(Boolean) ?? "")}`;
-    if (retitled && (gone.length > itemsOf(before).length / 2 || (target && !now))) return described;
+    const pushedAside = Math.abs((now?.rect?.x ?? 0) - (target?.rect?.x ?? 0)) > screen.bounds.width / 5;
+    if (retitled && (gone.length > itemsOf(before).length / 2 || (target && (!now || pushedAside)))) return described;
     // A few items far apart are a banner and a footer, and one tall item is a carousel.
     const wide = (boundsOf([...gone, ...fresh])?.height ?? 0) > screen.bounds.height * NEW_SCREEN_SHARE;
     if (!target || !wide || gone.length + fresh.length < 4) return null;

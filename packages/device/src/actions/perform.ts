@@ -63,7 +63,7 @@ export async function perform(step: StepContext, { action, args }: PhoneStep): P
       if (error instanceof AppLeft && error.app === step.run.opened) await openApp(step, { app: error.app });
       else if (!(error instanceof LookAgain)) throw error;
       if (step.committed || restarts === RESTARTS_MAX) throw sessionLost();
-      step.sight.forget();
+      step.sight.doubt();
     }
   }
 }

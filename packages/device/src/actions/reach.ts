@@ -1,5 +1,6 @@
 import { type Direction, describeTarget, type Point, type Position, type Rect, type Target } from "@truetap/protocol";
 import { type Choice, choose, type Purpose } from "../screen/choose";
+import { isOpenRow } from "../screen/controls";
 import { describeNode, nearest, whereIs } from "../screen/describe";
 import { holds } from "../screen/geometry";
 import { findCandidates } from "../screen/match";
@@ -96,6 +97,7 @@ class Reach {
     const choice = choose(screen, this.target, this.options.purpose);
     if (choice.kind === "none") return [screen, choice];
     const plain = choice.kind === "one" && choice.placement.state === "shown" && this.target.index === undefined;
+    if (plain && this.options.purpose === "press" && isOpenRow(screen, choice.node)) return [screen, choice];
     if (plain && (await sight.vouchesFor(screen, choice.node))) return [screen, choice];
     const seen = await sight.withVisibility(screen);
     return [seen, choose(seen, this.target, this.options.purpose)];

@@ -40,7 +40,7 @@ export async function requireSession(step: StepContext, anywhere = false): Promi
   requireLease(step);
   await step.phone.session.create();
   step.log("note", "created a WebDriverAgent session");
-  sight.forget();
+  sight.doubt();
   const now = app && (await sight.activeApp());
   if (app && now && now !== app) throw new AppLeft(app, now);
   return true;

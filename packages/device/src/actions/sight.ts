@@ -9,6 +9,8 @@ import { Unproven } from "./proof";
 
 /** A read younger than this, with no write since, serves as the next step's first. */
 const FRESH_MS = 250;
+/** Two reads closer together than this could both fall in one frame of an animation. */
+export const APART_MS = 100;
 const READS_KEPT = 16;
 const UNREADABLE_MS = 5000;
 const UNREADABLE_PAUSE_MS = 200;
@@ -38,12 +40,19 @@ export class Sight {
   last: Screen | null = null;
   /** The read of this same screen that held the most, against which a short one is told. */
   fullest: Screen | null = null;
+  private doubted: Read | null = null;
   private frameAskedAt = Number.NEGATIVE_INFINITY;
 
   constructor(private readonly phone: Phone) {}
 
   forget(): void {
     this.reads = [];
+    this.frames = [];
+  }
+
+  /** After a write that should have changed nothing: the next read is a new one, and earlier ones can still show stillness. */
+  doubt(): void {
+    this.doubted = this.reads.at(-1) ?? null;
     this.frames = [];
   }
 
@@ -76,7 +85,8 @@ export class Sight {
   /** The latest read if it is fresh, and otherwise null. */
   fresh(): Screen | null {
     const latest = this.reads.at(-1);
-    return latest && this.phone.clock.monotonic() - latest.at <= FRESH_MS ? latest.screen : null;
+    const young = latest && this.phone.clock.monotonic() - latest.at <= FRESH_MS;
+    return young && latest !== this.doubted ? latest.screen : null;
   }
 
   async current(): Promise<Screen> {
@@ -114,6 +124,15 @@ export class Sight {
     this.frameAskedAt = clock.monotonic();
     this.frames = [...this.frames.slice(-1), frame];
     return frame;
+  }
+
+  /** Starts a screenshot far enough from the one before it that the two show which pixels are still changing. */
+  async captureAgain(): Promise<void> {
+    const { clock } = this.phone;
+    if (this.frames.length === 0) void this.capture();
+    const earlyMs = this.frameAskedAt + APART_MS - clock.monotonic();
+    if (earlyMs > 0) await clock.sleep(earlyMs);
+    void this.capture();
   }
 
   /** The latest screenshot if it is fresh, and otherwise a new one. */

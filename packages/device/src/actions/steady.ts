@@ -1,10 +1,9 @@
-import { changesBetween, sameLayout } from "../screen/changes";
+import { changesBetween, sameLayout, slidIntoPlace } from "../screen/changes";
 import { isSpinner, nameOf } from "../screen/roles";
 import type { Screen } from "../screen/screen";
 import type { StepContext } from "./context";
+import { APART_MS } from "./sight";
 
-/** Two reads closer together than this could both fall in one frame of an animation. */
-const APART_MS = 100;
 /** A screen that is still moving after this is taken to move for ever. */
 const STEADY_TIMEOUT_MS = 2000;
 /** Long enough to see a seconds counter tick. */
@@ -26,9 +25,13 @@ export async function steadyScreen(
   const deadline = step.now() + timeoutMs;
   for (let screen = await sight.current(); ; screen = await sight.read()) {
     const earlier = earlierRead(step, APART_MS);
-    const still = earlier !== undefined && sameLayout(earlier, screen);
+    const still = earlier !== undefined && (sameLayout(earlier, screen) || slidIntoPlace(earlier, screen));
     if (still || (earlier && step.now() >= deadline)) return { screen, still };
-    if (earlier) step.log("wait", "waiting for the screen to hold still");
+    if (earlier) {
+      step.log("wait", "waiting for the screen to hold still");
+      // A screenshot of a transition would make all of the screen seem to change by itself.
+      sight.frames = [];
+    }
     const sinceMs = step.now() - (sight.reads.at(-1)?.askedAt ?? 0);
     if (sinceMs < APART_MS) await clock.sleep(APART_MS - sinceMs);
   }
@@ -52,8 +55,10 @@ export async function learnHabits(step: StepContext, screen: Screen): Promise<bo
   }
   // What changed up to the previous step's last read, or with the layout, was that step's doing.
   const unsettled = sight.reads.findLastIndex((read) => !sameLayout(read.screen, screen));
+  const slid = sight.reads[unsettled] && slidIntoPlace(sight.reads[unsettled].screen, screen);
+  const firstStill = slid ? unsettled + 1 : Math.min(unsettled + 1, sight.reads.length - 2);
   const previousStep = sight.reads.findLastIndex((read) => read.askedAt < step.startedAt);
-  const watched = sight.reads.slice(Math.max(0, previousStep, Math.min(unsettled + 1, sight.reads.length - 2)));
+  const watched = sight.reads.slice(Math.max(0, previousStep, firstStill));
   for (const [index, later] of watched.slice(1).entries()) {
     const { gone, fresh } = changesBetween(watched[index]?.screen ?? screen, later.screen);
     sight.habits.restless.push(...[...gone, ...fresh].map(({ rect }) => rect));

@@ -49,7 +49,6 @@ export async function prepare<T extends { screen: Screen }>(
   let aimed = await aim();
   const plan = await planProof(step, expectations);
   if (plan.needsChange) {
-    if (step.sight.frames.length === 0) void step.sight.capture();
     if (!(await learnHabits(step, aimed.screen))) {
       aimed = await aim();
       await learnHabits(step, aimed.screen);

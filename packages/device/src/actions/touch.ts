@@ -137,7 +137,7 @@ async function requireNoCrash(step: StepContext, written: Written<unknown>, { sc
 /** Sends a gesture that can never be repeated, and proves it by its expectations or else by a change. */
 export async function touch(step: StepContext, gesture: Gesture, baseline: Baseline, plan: Plan): Promise<Proof> {
   const { checks, needsChange } = plan;
-  if (needsChange) void step.sight.capture();
+  if (needsChange) await step.sight.captureAgain();
   const watch = needsChange ? new EffectWatch(step, baseline) : null;
   let change: Proof | null = null;
   let failing: Check | undefined;

@@ -4,6 +4,8 @@ import type { Turnable } from "./wheel";
 const ROW_HEIGHT_MIN = 20;
 /** This far from the middle is the next row, for every row height from 20 to 55 points. */
 const ONE_ROW_POINTS = 29.4;
+/** More than the longest tap moves. */
+const LEAP_MIN_ROWS = 12;
 /** The most taps spent without the rows' order to show progress. One more write may send the value. */
 const BLIND_TAPS_MAX = 39;
 /** With this many rows seen in order, a value that is not where it belongs is not on the wheel. */
@@ -16,6 +18,8 @@ export class WheelSearch {
   /** 1 when the rows below the middle come later in their order. */
   private sense = 1;
   private senseKnown = false;
+  /** A one-row tap has moved it. */
+  private hasMoved = false;
   /** The smallest step seen between rows, in their rank's unit. */
   private unit: number | null = null;
   /** It starts at the least there is, so that an uncalibrated tap falls short rather than overshoots. */
@@ -30,10 +34,31 @@ export class WheelSearch {
   /** Whether the wheel ends on `asked`. `goal` is where that row belongs in the wheel's order. */
   async find(asked: string, goal: Rank = rankOf(asked)): Promise<boolean> {
     const there = (): boolean => matchRow(asked, this.wheel.row) === "exact";
+    if (this.wheel.taps === 0) await this.leap(goal);
     if (await this.followOrder(goal, there)) return true;
     if (this.wheel.taps === 0) await this.firstMove(1);
     if (this.wheel.seen.length === 1) return false;
     return this.rowsInOrder < TRUSTED_ROWS && this.scan(there);
+  }
+
+  /** Far from the goal on a wheel that counts, the calibrating tap may as well be a long one. */
+  private async leap(goal: Rank): Promise<void> {
+    const from = rankOf(this.wheel.row);
+    if (from.kind !== "number" || goal.kind !== "number" || Math.abs(goal.at - from.at) < LEAP_MIN_ROWS) return;
+    const side = Math.sign(goal.at - from.at);
+    const reach = this.wheel.room(side);
+    if (reach < 2 * ONE_ROW_POINTS || !(await this.wheel.tap(side * reach))) return;
+    const to = rankOf(this.wheel.row);
+    if (to.kind !== "number" || Math.sign(to.at - from.at) !== side) return;
+    // A wheel that counts in fives has rows that all share that factor.
+    const [moved, left] = [Math.abs(to.at - from.at), Math.abs(goal.at - to.at)];
+    if (
+      !Number.isInteger(moved) ||
+      [2, 3, 5].some((factor) => moved % factor === 0 && left % factor === 0 && from.at % factor === 0)
+    )
+      return;
+    [this.unit, this.senseKnown] = [1, true];
+    this.calibrate(from, moved, reach);
   }
 
   private distance(side: number, wanted: number): number {
@@ -49,7 +74,11 @@ export class WheelSearch {
   private async firstMove(side: number): Promise<number | null> {
     for (const near of [ONE_ROW_POINTS, ONE_ROW_POINTS * 2]) {
       this.near = near;
-      for (const tried of [side, -side]) if (await this.oneRow(tried)) return tried;
+      for (const tried of [side, -side])
+        if (await this.oneRow(tried)) {
+          this.hasMoved = true;
+          return tried;
+        }
     }
     return null;
   }
@@ -67,11 +96,11 @@ export class WheelSearch {
       const reach = this.distance(side, Math.min(this.farthest, rows * this.rowHeight));
       const far = rows > 1 && reach > this.near;
 
-      if (wheel.seen.length === 1) {
+      if (!this.senseKnown && !this.hasMoved) {
         const moved = await this.firstMove(side);
         if (moved === null) return false;
         side = moved;
-      } else if (!(await (far ? wheel.tap(side * reach, this.expects(from, gap, reach, there)) : this.oneRow(side)))) {
+      } else if (!(await (far ? wheel.tap(side * reach, this.expects(from, gap, reach)) : this.oneRow(side)))) {
         // Near its end a wheel has no row under a far tap. A dead near tap is the end itself.
         if (!far) return false;
         this.farthest = reach * 0.6;
@@ -101,11 +130,10 @@ export class WheelSearch {
     return this.unit === null || this.uneven ? 1 : Math.round(Math.abs(gap) / this.unit);
   }
 
-  /** A row that is short of the goal, and as far on as calibration says, needs no second read. */
-  private expects(from: Rank, gap: number | null, reach: number, there: () => boolean): (row: string) => boolean {
+  /** A row that is as far on as calibration says needs no second read. The last is read again in any case. */
+  private expects(from: Rank, gap: number | null, reach: number): (row: string) => boolean {
     const predicted = Math.round(reach / this.rowHeight) * (this.unit ?? 0) * Math.sign(gap ?? 0);
-    return (row) =>
-      from.kind !== "text" && !there() && this.rowHeight > ROW_HEIGHT_MIN && rankGap(from, rankOf(row)) === predicted;
+    return (row) => from.kind !== "text" && this.rowHeight > ROW_HEIGHT_MIN && rankGap(from, rankOf(row)) === predicted;
   }
 
   private calibrate(from: Rank, moved: number, reach: number | null): void {

@@ -142,7 +142,7 @@ export async function contradicted(
 ): Promise<Unproven> {
   const { claim, reads } = written;
   const witness = `${found.witness ?? found.saw} in ${countReads(reads)}`;
-  await requireUnlocked(step, step.sight.last);
+  await requireUnlocked(step, step.sight.reads.at(-1)?.screen ?? (await step.sight.tryRead()));
   if (claim.kind === "refused")
     return new Unproven({
       ...found,

@@ -1,6 +1,17 @@
 import type { Point, Rect } from "@truetap/protocol";
 import { intersect, overlap, union } from "./geometry";
-import { inKeyboard, inStatusBar, isControl, isField, isFrame, isScrollBar, isSpinner, nameOf } from "./roles";
+import {
+  inKeyboard,
+  inStatusBar,
+  isBar,
+  isControl,
+  isField,
+  isFrame,
+  isScrollBar,
+  isScroller,
+  isSpinner,
+  nameOf,
+} from "./roles";
 import type { Screen } from "./screen";
 import type { UiNode } from "./tree";
 
@@ -88,6 +99,16 @@ export function sameLayout(a: Screen, b: Screen): boolean {
     `${node.type} ${rect.y} ${rect.height} ${isControl(node) ? rect.x : ""}`;
   const slid = Math.abs(displacement(a, b)?.x ?? 0) > 1;
   return isEmpty(compare(a, b, layout)) && !slid && a.keyboard?.y === b.keyboard?.y;
+}
+
+/** Whether `later` is a screen that was sliding in sideways in `earlier`, and has reached its place. */
+export function slidIntoPlace(earlier: Screen, later: Screen): boolean {
+  const { width } = later.bounds;
+  const askew = ({ nodes }: Screen): boolean =>
+    nodes.some((node) => (isScroller(node) || isBar(node)) && node.rect?.width === width && node.rect.x !== 0);
+  const level = ({ type, label, rect }: UiNode): string => `${type} ${label} ${rect?.y} ${rect?.height}`;
+  const levels = new Set(earlier.nodes.map(level));
+  return askew(earlier) && !askew(later) && itemsOf(later).every(({ node }) => levels.has(level(node)));
 }
 
 export function boundsOf(items: readonly { rect: Rect }[]): Rect | null {

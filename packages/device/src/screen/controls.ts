@@ -1,8 +1,8 @@
 import type { Point, Rect } from "@truetap/protocol";
 import { area, bottom, centre, holds, intersect, overlap, right, sameRect } from "./geometry";
-import { isCell, isControl, isField, isSwitch, nameOf } from "./roles";
+import { isCell, isControl, isField, isSwitch, nameOf, scrollerOf } from "./roles";
 import type { Screen } from "./screen";
-import { closest, type UiNode } from "./tree";
+import { closest, type UiNode, within } from "./tree";
 
 const SWITCH_MAX_WIDTH = 100;
 const CAPTION_GAP_MAX = 32;
@@ -66,6 +66,22 @@ export function pressPoint(screen: Screen, node: UiNode, clear: Rect): Point {
     .filter((inner) => isControl(inner) && nameOf(inner) !== nameOf(node) && area(inner.rect) < area(node.rect) / 2);
   const points = [0.5, 0.3, 0.7, 0.12, 0.88].map((share) => ({ x: clear.x + clear.width * share, y: middle.y }));
   return points.find((point) => !others.some(({ rect }) => holds(rect, point))) ?? middle;
+}
+
+/**
+ * Whether this is a whole row of the one list on screen, with nothing in the tree that could lie over it.
+ * Rows are not hidden one by one, so the phone need not be asked before it is tapped.
+ */
+export function isOpenRow(screen: Screen, node: UiNode): boolean {
+  const [row, list] = [closest(node, isCell), scrollerOf(node)];
+  if (!row || !list || !node.rect || area(node.rect) < area(row.rect) * 0.8 || screen.popup || screen.keyboard)
+    return false;
+  const middle = centre(node.rect);
+  const hasContent = (other: UiNode): boolean =>
+    [other, ...screen.under(other)].some((inner) => nameOf(inner) || isControl(inner));
+  const rivals = (other: UiNode): boolean =>
+    !within(other, row) && !within(row, other) && holds(other.rect, middle) && hasContent(other);
+  return screen.nodes.filter(({ type }) => type === "NavigationBar").length <= 1 && !screen.nodes.some(rivals);
 }
 
 /** The innermost control, or else text, that shows at a point. */
