@@ -5,7 +5,7 @@ import { startStack, until } from "../support/stack";
 import { forTest, PLAIN } from "./support";
 
 const RUNS = 360;
-const JOB = `name: Visit\nsteps:\n  - open_url: { url: "https://example.com/\${N}", timeout_seconds: 2 }\n`;
+const JOB = `name: Visit\nsteps:\n  - open_url: { url: "https://example.com/\${N}", expect: "example.com/\${N}", timeout_seconds: 2 }\n`;
 
 describe.runIf(hasPostgres())("a night's batch", () => {
   test("of 360 runs on four phones finishes by itself under faults, and agrees with the phones", async () => {
@@ -16,7 +16,7 @@ describe.runIf(hasPostgres())("a night's batch", () => {
 
     const visits = () =>
       Object.entries(iphones).flatMap(([phone, { record }]) => record.urls.map((url) => ({ phone, url })));
-    const past = (count: number) => until(() => visits().length >= count, `${count} visits`, 200_000);
+    const past = (count: number) => until(() => visits().length >= count, `${count} visits`, 120_000);
     const alerted = (phone: string) =>
       until(async () => (await dashboard.alerts()).some((alert) => alert.phone === phone && alert.kind === "rig"));
     await past(20);
@@ -38,7 +38,7 @@ describe.runIf(hasPostgres())("a night's batch", () => {
 
     const open = async () => (await dashboard.trpc.batches.get.query({ id })).runs.some(({ outcome }) => !outcome);
     await past(RUNS - 12);
-    await until(async () => !(await open()), "the batch to finish", 200_000);
+    await until(async () => !(await open()), "the batch to finish", 120_000);
     const { runs } = await dashboard.trpc.batches.get.query({ id });
     const outcomes = runs.map(({ outcome }) => outcome);
     expect(outcomes).toHaveLength(RUNS);
@@ -56,5 +56,5 @@ describe.runIf(hasPostgres())("a night's batch", () => {
       expect(seen, `run ${cell?.vars}, ${outcome}`).toEqual(outcome === "passed" || seen.length > 0 ? [phone] : []);
     }
     for (const name of Object.keys(phones)) await dashboard.phoneIs(name, "ready");
-  }, 400_000);
+  }, 240_000);
 });

@@ -3,7 +3,7 @@ import { startDashboard, type TestDashboard } from "../support/dashboard";
 import { hasPostgres } from "../support/postgres";
 import { startProxy, type TestProxy } from "../support/proxy";
 import { startHost, type TestHost, until } from "../support/stack";
-import { ANY_JOB, afterPress, counterJob, PLAIN, presses, query, sharedPostgres } from "./support";
+import { ANY_JOB, afterPress, counterJob, presses, query, sharedPostgres, UNHURRIED } from "./support";
 
 describe.runIf(hasPostgres())("real processes that die or lose each other", () => {
   const postgres = sharedPostgres();
@@ -16,7 +16,7 @@ describe.runIf(hasPostgres())("real processes that die or lose each other", () =
     databaseUrl = await postgres.createDatabase();
     dashboard = await startDashboard({ databaseUrl });
     proxy = await startProxy(dashboard.url);
-    host = await startHost(dashboard, { server: proxy.url, phones: { desk: PLAIN } });
+    host = await startHost(dashboard, { server: proxy.url, phones: { desk: UNHURRIED } });
     return async () => {
       await host.close();
       proxy.close();

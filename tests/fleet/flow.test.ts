@@ -1,14 +1,14 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { hasPostgres } from "../support/postgres";
 import { example, type Stack, startStack, until } from "../support/stack";
-import { afterPress, counterJob, PLAIN, presses } from "./support";
+import { afterPress, counterJob, presses, UNHURRIED } from "./support";
 
 const DATABASES = hasPostgres() ? (["embedded", "postgres"] as const) : (["embedded"] as const);
 
 describe.each(DATABASES)("a job end to end on the %s database", (database) => {
   let stack: Stack;
   beforeAll(async () => {
-    stack = await startStack({ database, phones: { desk: PLAIN } });
+    stack = await startStack({ database, phones: { desk: UNHURRIED } });
   });
   afterAll(() => stack.close());
 

@@ -95,7 +95,7 @@ describe("a dashboard's doors and limits", () => {
     const ask = (number: number) =>
       socket.send(JSON.stringify({ id: number, method: "query", params: { path: "runs.job", input: { id } } }));
     let asked = 0;
-    const asking = setInterval(() => (asked < 150 ? ask(++asked) : socket.ping()), 20);
+    const asking = setInterval(() => ask(++asked), 10);
     await new Promise((resolve) => socket.once("close", resolve)).finally(() => clearInterval(asking));
     expect(await dashboard.report(id)).toMatchObject({ status: "queued" });
   });

@@ -5,12 +5,15 @@ import { startPostgres, type TestPostgres } from "../support/postgres";
 
 /** A phone whose screenshots cost almost nothing to draw. */
 export const PLAIN: VirtualIphoneOptions = { screenshots: "blocks", scale: 1 };
+/** One whose taps take long enough for a fault to land in the middle of a run. */
+export const UNHURRIED: VirtualIphoneOptions = { ...PLAIN, latency: { tap: 300 } };
 
 /** A job for hosts that only pretend to run it. */
 export const ANY_JOB = "name: Go home\nsteps:\n  - home\n";
 
 export function counterJob(taps: number): string {
-  const steps = [{ open_app: "com.example.lab" }, { tap: "Buttons" }, ...Array(taps).fill({ tap: "Add one" })];
+  const presses = Array.from({ length: taps }, (_, n) => ({ tap: { text: "Add one", expect: `Count: ${n + 1}` } }));
+  const steps = [{ open_app: "com.example.lab" }, { tap: "Buttons" }, ...presses];
   return JSON.stringify({ name: "Count", setup: [{ terminate: "com.example.lab" }], steps });
 }
 

@@ -33,7 +33,13 @@ export async function startSeaweed(): Promise<{ env: Env; close(): Promise<void>
   ];
   for (const name of ["master.port", "volume.port", "filer.port"]) flags.push(`-${name}=${await freePort()}`);
   for (const part of ["master", "volume", "filer", "s3"]) flags.push(`-${part}.port.grpc=${await freePort()}`);
-  flags.push("-master.volumeSizeLimitMB=16", "-volume.max=20", "-master.telemetry=false", "-s3.port.iceberg=0");
+  flags.push(
+    "-master.volumeSizeLimitMB=16",
+    "-volume.max=20",
+    "-master.peers=none",
+    "-master.telemetry=false",
+    "-s3.port.iceberg=0",
+  );
   for (const part of ["filer", "s3"]) flags.push(`-${part}.localSocket=${join(dir, `${part}.sock`)}`);
   const child = spawn(weed ?? "weed", ["server", ...flags], { cwd: dir, stdio: "ignore" });
   const kill = (): boolean => child.kill("SIGKILL");

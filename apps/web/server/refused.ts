@@ -4,8 +4,9 @@ export class Refused extends Error {
     message: string,
     /** A stable snake_case code. Those in `explain` have a status of their own; any other is a 400. */
     readonly code = "bad_request",
+    options?: ErrorOptions,
   ) {
-    super(message);
+    super(message, options);
     this.name = "Refused";
   }
 }

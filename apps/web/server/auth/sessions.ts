@@ -52,8 +52,8 @@ export async function openSessions(db: Db, url: string): Promise<Sessions> {
     signOut: async (headers) => (await api.signOut({ headers, returnHeaders: true })).headers.getSetCookie(),
     async userIdOf(headers) {
       // better-auth drops the cause of a failed look-up, and a failed look-up must not read as "signed out".
-      const session = await api.getSession({ headers }).catch(() => {
-        throw new Refused(DATABASE_LOST_MESSAGE, "unavailable");
+      const session = await api.getSession({ headers }).catch((cause: unknown) => {
+        throw new Refused(DATABASE_LOST_MESSAGE, "unavailable", { cause });
       });
       return session?.user.id ?? null;
     },

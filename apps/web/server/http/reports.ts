@@ -46,7 +46,7 @@ export function findRuns(
   const filters = [
     status && eq(runs.status, status),
     outcome && eq(runs.outcome, outcome),
-    phone ? eq(runs.phoneName, phone) : undefined,
+    phone ? inArray(runs.phoneId, db.select({ id: phones.id }).from(phones).where(eq(phones.name, phone))) : undefined,
     job ? eq(runs.jobName, job) : undefined,
     id && inArray(runs.id, id),
   ];

@@ -48,8 +48,10 @@ function dropWhenStalled(socket: WebSocket): void {
   socket.on("pong", () => {
     answered = true;
   });
+  const backedUp = (): boolean => socket.bufferedAmount > LIMITS.socketBacklogBytes;
+  socket.on("message", () => backedUp() && socket.terminate());
   const timer = setInterval(() => {
-    if (!answered || socket.bufferedAmount > LIMITS.socketBacklogBytes) return socket.terminate();
+    if (!answered || backedUp()) return socket.terminate();
     answered = false;
     socket.ping();
   }, PING_MS);
