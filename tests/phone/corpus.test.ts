@@ -132,6 +132,7 @@ describe.runIf(present)("a job on a captured tree", () => {
     ["settings-root-ios26.xml", { expect_gone: "Bluetooth" }, "passed"],
     ["settings-root-ios26.xml", { expect_gone: "General" }, "failed"],
     ["calendar-day-ja.xml", { expect: "14:00, 進行中" }, "passed"],
+    ["settings-keyboards-switches.xml", { expect: "Double tapping the space bar" }, "failed"],
     ["calendar-day-ja.xml", { expect: "3:00" }, "failed"],
     ["lock-screen-display-off.xml", { expect: "08:09" }, "rig_fault"],
     ["lock-screen-display-off.xml", { expect_gone: "General" }, "rig_fault"],

@@ -94,3 +94,12 @@ describe.each(Object.entries(NOISES))("beside %s", (name, noise) => {
     }
   });
 });
+
+it.each(["a status-bar clock", "a clock in the app"])(
+  "%s that turns just after a dead tap verifies nothing",
+  async (name) => {
+    const noise = (ms) => NOISES[name](ms < 2200 ? 0 : 9000);
+    const times = { periodMs: 1000, startMs: 0, readMs: 5, tapMs: 10 };
+    expect((await tapOn(noise, EFFECTS["a counter"], false, times)).verdict).toBe("diverged");
+  },
+);

@@ -141,3 +141,12 @@ describe("what moves", () => {
     expect((await sketchedPhone(screen).run([{ tap: "Pay" }])).last.verdict).toMatch(/diverged|unknown/);
   });
 });
+
+describe("the lock", () => {
+  it("is believed from the flag while the app's tree lingers", async () => {
+    const { run, taps } = sketchedPhone(() => [button("Pay", 400)], { routes: { "/wda/locked": () => true } });
+    for (const step of [{ tap: "Pay" }, { expect: "Pay" }])
+      expect(await run([step])).toMatchObject({ outcome: "rig_fault", cause: "phone_locked" });
+    expect(taps).toEqual([]);
+  });
+});

@@ -2,7 +2,7 @@
 import { explainStep } from "@truetap/protocol";
 import { BUNDLES } from "@truetap/virtual-iphone";
 import { describe, expect, it } from "vitest";
-import { deliveredTaps, phoneAt, simulatedPhone } from "../support/phone";
+import { deliveredTaps, directTransport, phoneAt, rigOf, simulatedPhone } from "../support/phone";
 
 const lab = (screen, options) => phoneAt([BUNDLES.lab, screen], options);
 const writesTo = (iphone) => iphone.record.requests.filter(({ write }) => write);
@@ -80,6 +80,24 @@ describe("apps", () => {
     const { iphone, run } = simulatedPhone({ faults: ["snapshot_fails"] });
     expect((await run([{ open_app: "Settings" }, { tap: "General" }])).outcome).toBe("passed");
     expect(iphone.record.pressed).toEqual(["General"]);
+  });
+});
+
+describe("builds", () => {
+  const build = { path: "Ledger.ipa", bundleId: "com.example.ledger", version: "2" };
+
+  it.each([
+    [true, "verified"],
+    [false, "diverged"],
+  ])("proves an install by the app list, when the command that says yes works: %s", async (works, verdict) => {
+    const { iphone, clock } = simulatedPhone();
+    const apps = {
+      list: async () => iphone.apps.list(),
+      install: async () => void (works && iphone.apps.install({ ...build, name: "Ledger" })),
+    };
+    const { run } = rigOf(directTransport(iphone, clock), clock, apps);
+    const { last } = await run([{ install_app: "Ledger.ipa" }], { builds: { resolve: async () => build } });
+    expect(last).toMatchObject({ verdict, claim: "devicectl exited 0" });
   });
 });
 
@@ -334,6 +352,13 @@ describe("fields", () => {
     const rest = await run(["erase", { press_key: "return" }, { tap: "City" }, "hide_keyboard"]);
     expect(rest.steps.map(({ verdict }) => verdict)).toEqual(Array(4).fill("verified"));
     expect(iphone.record.fields.Name).toBe("");
+  });
+
+  it("diverges on a keyboard that stays", async () => {
+    const { iphone, run } = lab("Forms");
+    await run([{ tap: "City" }]);
+    iphone.faults.add("input_wedged");
+    expect((await run(["hide_keyboard"])).last.verdict).toBe("diverged");
   });
 
   it.each([{ into: "Name" }, { into: "Name", count: 1 }])(
