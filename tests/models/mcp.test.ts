@@ -6,8 +6,7 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vites
 import { startDashboard, type TestDashboard } from "../support/dashboard";
 import { hasPostgres } from "../support/postgres";
 import { type Stack, startStack } from "../support/stack";
-
-const QUICK = { screenshots: "blocks", scale: 1 } as const;
+import { QUICK } from "./support";
 
 let stack: Stack;
 const onPostgres = hasPostgres();

@@ -4,34 +4,16 @@ import { VirtualIphone } from "@truetap/virtual-iphone";
 import { startVirtualMac } from "@truetap/virtual-iphone/mac";
 import { parse as parseCsv } from "csv-parse/sync";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { call, type ModelRequest, type Move, serveModel, USAGE } from "../../apps/host-agent/test/support/model-server";
+import { call, USAGE } from "../../apps/host-agent/test/support/model-server";
 import { wilsonInterval } from "../../apps/web/server/sweeps/scores";
 import { command, folderWith, truetap } from "../support/cli";
 import { startDashboard, type TestDashboard } from "../support/dashboard";
 import { hasPostgres, startPostgres } from "../support/postgres";
 import { Program, ROOT, until } from "../support/process";
 import { startStack } from "../support/stack";
+import { FINISH, offer, QUICK, task } from "./support";
 
 const AGENT = "apps/host-agent/dist/truetap-agent.js";
-const QUICK = { screenshots: "blocks", scale: 1 } as const;
-const FINISH = call("finish", { answer: "Done" });
-
-const task = (name: string, check: string) => `name: ${JSON.stringify(name)}
-setup: [{ terminate: com.apple.mobilesafari }]
-steps: [{ agent: "Open the page named ${name.replace(/\W/g, "")}" }]
-checks: [{ expect: { ${check}, timeout_seconds: 0 } }]`;
-
-/** Offers each name as a model, turn by turn through the two providers. */
-async function offer(names: string[], script: (request: ModelRequest) => Move) {
-  const server = await serveModel(script);
-  onTestFinished(server.close);
-  const models = names.map((name, index) => {
-    const { api_key: _, ...entry } = server.entry(index % 2 ? "openai-compatible" : "anthropic", name);
-    return { ...entry, api_key_env: "MODEL_KEY" };
-  });
-  const folder = folderWith({ "models.json": JSON.stringify({ version: 1, models }) });
-  return { TRUETAP_MODELS: join(folder, "models.json"), MODEL_KEY: "key-for-tests" };
-}
 
 /** A host that manages its runners, and so can bring a wedged one back by itself. */
 async function managedHost(dashboard: TestDashboard, phones: number, modelEnv: object) {

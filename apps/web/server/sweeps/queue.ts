@@ -54,8 +54,9 @@ export async function queueSweep(
   for (const task of tasks) choices.push(await chooseJob(task));
   await requireTasks(db, choices);
   const phones = phone ? [{ any: phone }] : [];
+  const title = name ?? `${plan.models.join(", ")} on ${tasks.length} ${tasks.length === 1 ? "task" : "tasks"}`;
   const batch = await fleet.queueBatch(
-    { name, idempotencyKey, plan: { ...plan, jobs: choices, phones, vars: [vars] } },
+    { name: title.slice(0, 200), idempotencyKey, plan: { ...plan, jobs: choices, phones, vars: [vars] } },
     actor,
   );
   await audit("sweep.queue", batch.name, { sweep: batch.id, cells: batch.cells });

@@ -7,6 +7,8 @@ const words = z.string().nullable();
 
 export const StepReport = z.object({
   number: z.int().nullable(),
+  /** The number of the `group`, `repeat` or `agent` step that holds it. */
+  parent: z.int().nullable(),
   phase: Phase,
   action: z.string(),
   title: z.string(),
@@ -49,16 +51,23 @@ export function reportSteps(steps: readonly TimelineStep[]): StepReport[] {
   return steps.map((step) => StepReport.parse({ ...step, durationMs: Math.round(step.durationMs) }));
 }
 
-/** The step that stopped the run: the innermost one, when steps are nested. */
-export function stoppingStep<T extends Pick<StepReport, "verdict" | "action">>(steps: readonly T[]): T | undefined {
-  const stopped = steps.filter(
-    ({ verdict }) => verdict === "diverged" || verdict === "failed" || verdict === "unknown",
+type Nested = Pick<StepReport, "number" | "parent" | "verdict" | "action">;
+
+/**
+ * The step that stopped the run: the innermost one, when steps are nested.
+ * A model carries on after a step that falls short, and so does a run after an optional group, so those stop nothing.
+ */
+export function stoppingStep<T extends Nested>(steps: readonly T[], within: number | null = null): T | undefined {
+  const stopped = steps.find(
+    ({ parent, verdict }) =>
+      parent === within && (verdict === "diverged" || verdict === "failed" || verdict === "unknown"),
   );
-  return stopped.find(({ action }) => action !== "group" && action !== "repeat") ?? stopped[0];
+  if (stopped?.action !== "group" && stopped?.action !== "repeat") return stopped;
+  return stoppingStep(steps, stopped.number) ?? stopped;
 }
 
 /** A headline, then what was expected, seen and sent, and what to do next. */
-export function explainStep(step: Omit<StepReport, "number">, phone: string | null): string {
+export function explainStep(step: Omit<StepReport, "number" | "parent">, phone: string | null): string {
   const ended = step.verdict === "unknown" ? "ended unknown" : step.verdict;
   const headline = `${step.title}${phone ? ` on ${phone}` : ""} ${ended} after ${(step.durationMs / 1000).toFixed(1)} s`;
   const lines = (["expected", "saw", "sent", "next"] as const).flatMap((key) =>
