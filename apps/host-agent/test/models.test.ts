@@ -35,7 +35,6 @@ async function drive(script: Parameters<typeof serveModel>[0], trial: Trial = {}
   const model = {
     ...server.entry(provider),
     screenshots: true,
-    max_output_tokens: 1000,
     request_timeout_seconds: requestSeconds,
   };
   const events: EventBody[] = [];
@@ -67,6 +66,7 @@ describe.for(PROVIDERS)("a model behind the %s package", (provider) => {
       key: "key-for-tests",
       path: provider === "anthropic" ? "/v1/messages" : "/v1/chat/completions",
     });
+    expect(requests[0]?.text.includes('"max_tokens":')).toBe(provider === "anthropic");
     expect(requests[2]?.text).toContain("PickerWheel wheel 1");
     expect(requests.map(({ text }) => text.split("Screen of ").length - 1)).toEqual([1, 2, 2, 2, 2]);
   });
@@ -159,6 +159,14 @@ describe("the agent step", () => {
     expect(iphone.record.timers).toEqual([1200]);
     expect(result).toMatchObject({ outcome: "failed", message: expect.stringContaining(words) });
     expect(requests).toHaveLength(turns);
+  });
+
+  it("blames a wedged phone even when the model gives up after one dead write", async () => {
+    const { result } = await drive([call("tap", { text: "Clock" }), FINISH], {
+      prepare: (iphone) => iphone.faults.add("input_wedged"),
+    });
+
+    expect(result).toMatchObject({ outcome: "rig_fault", cause: "input_wedged" });
   });
 
   it("stops a model that goes in circles, but not one that repeats a call to some effect", async () => {

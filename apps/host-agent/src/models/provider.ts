@@ -12,6 +12,7 @@ globalThis.AI_SDK_LOG_WARNINGS = false;
 const TRIES = 5;
 const FIRST_WAIT_MS = 1000;
 const WAIT_MAX_MS = 60_000;
+const ANTHROPIC_OUTPUT_TOKENS = 4096;
 const MESSAGE_MAX_CHARACTERS = 300;
 
 export const Finish = z.strictObject({
@@ -68,6 +69,11 @@ function connect({ provider, model, base_url: baseURL, api_key: apiKey }: ModelS
   if (provider === "anthropic")
     return createAnthropic({ baseURL: baseURL ?? "https://api.anthropic.com/v1", apiKey })(model);
   return createOpenAICompatible({ name: "model", baseURL: baseURL ?? "", apiKey })(model);
+}
+
+/** Anthropic requires a limit, and OpenAI's reasoning models refuse the field that would carry one. */
+function outputLimit({ provider, max_output_tokens: given }: ModelSettings): number | undefined {
+  return given ?? (provider === "anthropic" ? ANTHROPIC_OUTPUT_TOKENS : undefined);
 }
 
 interface Failure extends Outage {
@@ -129,7 +135,7 @@ export class Provider {
       system: SYSTEM,
       messages,
       tools: TOOLS,
-      maxOutputTokens: this.settings.max_output_tokens,
+      maxOutputTokens: outputLimit(this.settings),
       maxRetries: 0,
       timeout: this.settings.request_timeout_seconds * 1000,
       abortSignal: signal,

@@ -16,7 +16,7 @@ const Entry = z
     api_key: z.string().min(1).optional(),
     api_key_env: text.optional(),
     screenshots: z.boolean().default(true),
-    max_output_tokens: z.int().min(1).default(4096),
+    max_output_tokens: z.int().min(1).optional(),
     request_timeout_seconds: z.number().positive().max(3600).default(120),
   })
   .refine((entry) => entry.provider === "anthropic" || entry.base_url, "an openai-compatible model needs base_url")

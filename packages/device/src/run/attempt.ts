@@ -63,7 +63,9 @@ class JobRun {
     const stop = await this.executor.performAll(this.job[phase], phase);
     if (!stop) return null;
     this.run.deadline = Number.POSITIVE_INFINITY;
-    const takesInput = await clearTheRig(this.run, stop);
+    // A model may give up on a wedged phone before its third dead write.
+    const suspect = this.run.deadWrites > 0 ? "write" : stop.suspect;
+    const takesInput = await clearTheRig(this.run, { ...stop, suspect });
     const message = `${phase === "setup" ? "In setup, " : ""}${stop.title} ${stop.summary}${takesInput ? ", and the phone takes input" : ""}`;
     return {
       outcome: phase === "setup" || stop.verdict === "unknown" ? "unknown" : "failed",

@@ -33,6 +33,8 @@ export interface RunOptions {
 export interface Run extends RunContext {
   readonly evidence: EvidenceKeeper;
   readonly journal: Journal;
+  /** How many of a person's or a model's last writes did nothing, with input not probed since. */
+  deadWrites: number;
 }
 
 export function createRun(options: RunOptions): Run {
@@ -51,6 +53,7 @@ export function createRun(options: RunOptions): Run {
     driven: false,
     deadline: Number.POSITIVE_INFINITY,
     writes: 0,
+    deadWrites: 0,
     appIds: new Map(),
     opened: null,
     answer: null,

@@ -27,8 +27,6 @@ export interface Hands {
 }
 
 export function createHands(run: Run, executor: Executor, place: Omit<Place, "position" | "literal">): Hands {
-  let deadWrites = 0;
-
   async function guarded<T>(work: () => Promise<T>): Promise<T> {
     try {
       return await work();
@@ -51,10 +49,10 @@ export function createHands(run: Run, executor: Executor, place: Omit<Place, "po
         refused: { cause: "screen_gone", message: "The screen that this was aimed at has gone, so nothing was sent" },
       };
     const { number, result, stop } = await executor.perform(step, { ...place, position: null, literal: true });
-    if (stop?.suspect === "write") deadWrites++;
-    else if (!stop && result.claim !== null) deadWrites = 0;
-    if (!stop || deadWrites < DEAD_WRITES_BEFORE_PROBE) return { step: number, result };
-    deadWrites = 0;
+    if (stop?.suspect === "write") run.deadWrites++;
+    else if (!stop && result.claim !== null) run.deadWrites = 0;
+    if (!stop || run.deadWrites < DEAD_WRITES_BEFORE_PROBE) return { step: number, result };
+    run.deadWrites = 0;
     await clearTheRig(run, stop);
     const next = `${DEAD_WRITES_BEFORE_PROBE} writes in a row did nothing, so input was probed. It works, and the phone is now on its home screen`;
     return { step: number, result: { ...result, next } };
