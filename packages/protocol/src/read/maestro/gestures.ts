@@ -1,4 +1,4 @@
-import { Direction, stepArgs } from "../../job";
+import { Direction, type Position, stepArgs } from "../../job";
 import { Refusal } from "../problem";
 import type { Draft, Scope } from "../reading";
 import type { Entry } from "../tree";
@@ -48,6 +48,14 @@ function press(action: "tap" | "double_tap" | "long_press"): CommandReader {
   };
 }
 
+/** Where Maestro's documentation says that a swipe in each direction starts and ends. */
+const STROKES: Record<Direction, { from: Position; to: Position }> = {
+  left: { from: ["90%", "50%"], to: ["10%", "50%"] },
+  right: { from: ["10%", "50%"], to: ["90%", "50%"] },
+  down: { from: ["50%", "20%"], to: ["50%", "90%"] },
+  up: { from: ["50%", "50%"], to: ["50%", "10%"] },
+};
+
 function swipe(entry: Entry, scope: Scope): Draft[] {
   const { fields, seconds, step } = readCommand(
     entry,
@@ -61,14 +69,13 @@ function swipe(entry: Entry, scope: Scope): Draft[] {
   const timing = { seconds: seconds("duration") || undefined, timeout_seconds: LOOKUP_SECONDS };
   if (start && end && !direction && !from)
     return [step("swipe", { from: readPosition(start, scope), to: readPosition(end, scope), ...timing })];
-  if (direction && !start && !end)
-    return [
-      step("swipe", {
-        direction: readChoice(direction, scope, Direction.options),
-        on: from && readSelector(from, scope),
-        ...timing,
-      }),
-    ];
+  if (direction && !start && !end) {
+    const way = readChoice(direction, scope, Direction.options);
+    const stroke = from
+      ? { direction: way, on: readSelector(from, scope) }
+      : { ...STROKES[way], label: `swipe ${way}` };
+    return [step("swipe", { ...stroke, ...timing })];
+  }
   throw new Refusal(
     entry.at,
     'swipe needs either "direction", or "start" and "end". Example: swipe: { direction: LEFT }',

@@ -9,9 +9,9 @@ import { readCommand } from "./command";
 const ERASED_BY_DEFAULT = 50;
 
 function inputText(entry: Entry, scope: Scope): Draft[] {
-  const { fields, step } = readCommand(entry, scope, ["text"], { short: "text" });
+  const { fields, flag, step } = readCommand(entry, scope, ["text", "redact"], { short: "text" });
   if (!fields.text) throw new Refusal(entry.at, 'inputText needs a text. One that starts with "#" needs quotes.');
-  return [step("type", { text: readAnyText(fields.text, scope) })];
+  return [step("type", { text: readAnyText(fields.text, scope), secret: flag("redact") })];
 }
 
 function eraseText(entry: Entry, scope: Scope): Draft[] {

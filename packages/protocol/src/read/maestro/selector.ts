@@ -25,6 +25,7 @@ export const UNSUPPORTED_IN_SELECTOR = {
   tolerance: BY_SHAPE,
   traits: BY_SHAPE,
   focused: "an iPhone's tree does not say which element has the focus. Remove it.",
+  point: 'only a tap can aim at one. Name an element, or give a swipe its "start" and "end".',
   css: "it is for web pages. Use text or id.",
 };
 
