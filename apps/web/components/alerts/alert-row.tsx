@@ -68,14 +68,12 @@ export function AlertRow({ alert, children }: { alert: Alert; children: ReactNod
       </div>
       <div className="flex flex-wrap gap-2 max-sm:pl-11">
         {children}
-        {place && (
-          <Button asChild>
-            <Link href={place} prefetch={false}>
-              {step ? `Open step ${step}` : "Open the run"}
-              <ArrowRight aria-hidden size={14} />
-            </Link>
-          </Button>
-        )}
+        <Button asChild className="min-w-34">
+          <Link href={place ?? `/phones/${phoneId}`} prefetch={false}>
+            {place ? (step ? `Open step ${step}` : "Open the run") : "Open phone"}
+            <ArrowRight aria-hidden size={14} />
+          </Link>
+        </Button>
       </div>
       {listing && <Occurrences id={alert.id} title={`${title}: ${cause}`} onClose={() => setListing(false)} />}
     </li>

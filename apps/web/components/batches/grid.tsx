@@ -45,7 +45,7 @@ export function Grid({ batch: { id, axes, runs } }: { batch: Batch }): ReactNode
   const places = [...axes.phones.keys()];
   return (
     <div className="overflow-x-auto rounded-lg border bg-surface">
-      <table aria-label="Results" className="w-full tabular-nums [&_td]:px-3 [&_td]:py-1.5 [&_th]:px-3 [&_th]:py-1.5">
+      <table aria-label="Results" className="w-full [&_td]:px-3 [&_td]:py-1.5 [&_th]:px-3 [&_th]:py-1.5">
         <thead className="text-left text-muted text-xs">
           <tr className="h-8 *:font-medium">
             <th scope="col" className="w-72">

@@ -1,9 +1,10 @@
 "use client";
 
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { Dialog, Field, FormDialog, Input, Notice, Textarea, toast } from "@truetap/ui";
+import { Dialog, Field, FormDialog, formText, Input, Notice, toast } from "@truetap/ui";
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
+import { JobEditor, useReading } from "@/components/jobs/job-editor";
 import { Loaded } from "@/components/loaded";
 import { type Outputs, useTRPC } from "@/lib/api";
 
@@ -22,7 +23,8 @@ export function SaveAsJob({ runId, onClose }: { runId: string; onClose(): void }
 }
 
 function SaveForm({ source, notes, onClose }: Outputs["control"]["recording"] & { onClose(): void }): ReactNode {
-  const [text, setText] = useState(source);
+  const [text, setText] = useState(source.replace(/^name:.*\n/, ""));
+  const reading = useReading(text);
   const save = useMutation(
     useTRPC().jobs.save.mutationOptions({
       onSuccess: ({ id, name }) =>
@@ -43,28 +45,15 @@ function SaveForm({ source, notes, onClose }: Outputs["control"]["recording"] & 
       description="Targets are named by their text, so the job runs on other phones. Each expect is what a witness saw appear."
       action="Save job"
       onClose={onClose}
-      onSubmit={() => save.mutateAsync({ source: text })}
+      disabled={!reading?.job}
+      onSubmit={(form) =>
+        save.mutateAsync({ source: `name: ${JSON.stringify(formText(form, "name").trim())}\n${text}` })
+      }
     >
       <Field label="Name">
-        <Input
-          required
-          autoFocus
-          maxLength={200}
-          autoComplete="off"
-          placeholder="Set an alarm"
-          onChange={({ target }) => setText(text.replace(/^name:.*$/m, () => `name: ${JSON.stringify(target.value)}`))}
-        />
+        <Input name="name" required autoFocus maxLength={200} autoComplete="off" placeholder="Set an alarm" />
       </Field>
-      <Field label="Job file">
-        <Textarea
-          value={text}
-          onChange={({ target }) => setText(target.value)}
-          rows={14}
-          spellCheck={false}
-          wrap="off"
-          className="font-mono text-xs leading-5"
-        />
-      </Field>
+      <JobEditor value={text} reading={reading} onChange={setText} className="h-80" />
       {notes.length > 0 && <Notice tone="amber">{notes.join("\n")}</Notice>}
     </FormDialog>
   );

@@ -39,7 +39,7 @@ export const RUN_COLUMNS = {
         </Link>
       ),
   },
-  by: { name: "By", width: 104, hideBelow: "xl", cell: ({ by }) => by },
+  by: { name: "By", width: 124, hideBelow: "xl", cell: ({ by }) => by },
   waited: { name: "Waited", width: 84, align: "right", hideBelow: "lg", cell: (run) => <Waited run={run} /> },
   ran: { name: "Ran", width: 84, align: "right", hideBelow: "sm", cell: (run) => <Ran run={run} /> },
   queued: {

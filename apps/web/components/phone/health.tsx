@@ -14,7 +14,8 @@ export function Health({ phone }: { phone: PhoneDetail }): ReactNode {
           const look = factLook(holds);
           const reading =
             fact === "host" ? { ok: holds, at: holds ? null : phone.hostSeenAt, detail: null } : phone.readings[fact];
-          const said = reading.ok === null ? "Not read yet" : (reading.detail ?? (reading.ok ? good : bad));
+          const unread = fact === "cable" && !phone.managed ? "Not visible through --wda" : "Not read yet";
+          const said = reading.ok === null ? unread : (reading.detail ?? (reading.ok ? good : bad));
           return (
             <li key={fact} className="flex items-start gap-2 px-3 py-1.5">
               <Icon aria-hidden size={14} className="mt-0.75 shrink-0 text-muted" />

@@ -1,7 +1,7 @@
 "use client";
 
 import { useMutation } from "@tanstack/react-query";
-import { FormDialog, plural, Segmented } from "@truetap/ui";
+import { Field, FormDialog, formText, Input, plural, Segmented } from "@truetap/ui";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { JobEditor, useReading } from "@/components/jobs/job-editor";
@@ -10,6 +10,7 @@ import { inputsOf } from "@/lib/job-inputs";
 import { type Draft, EMPTY_DRAFT, planOf } from "./draft";
 import { JobPicks, PlanFields, useSavedInputs } from "./plan-fields";
 
+const ONE_RUN = "Queue the run";
 const SOURCES = [
   { value: "saved", label: "Saved job" },
   { value: "pasted", label: "Paste a job" },
@@ -28,7 +29,7 @@ function submitWord({ phones, vars, models, repeats }: Omit<Draft, "jobs">, jobs
     (product, count) => product * (count || 1),
     1,
   );
-  return runs === 1 ? "Queue the run" : `Queue ${plural(runs, "run")}`;
+  return runs === 1 ? ONE_RUN : `Queue ${plural(runs, "run")}`;
 }
 
 /** One run, or a batch when more than one of anything is chosen. */
@@ -49,6 +50,7 @@ export function RunForm({ initial, source: given, onClose }: RunFormProps): Reac
   const pasted = from === "pasted";
   const inputs = pasted ? inputsOf(reading?.job ? [reading.job] : []) : savedInputs;
   const plan = inputs && planOf(draft, inputs);
+  const action = submitWord(plan ?? draft, pasted ? 1 : draft.jobs.length);
   const change = (changed: Partial<Draft>): void => setDraft({ ...draft, ...changed });
   return (
     <FormDialog
@@ -56,11 +58,16 @@ export function RunForm({ initial, source: given, onClose }: RunFormProps): Reac
       staysOpen
       title="Queue a run"
       description="More than one job, phone, set of values or repeat makes a batch."
-      action={submitWord(plan ?? draft, pasted ? 1 : draft.jobs.length)}
+      action={action}
       disabled={!plan || add.isSuccess || !(pasted ? reading?.job : draft.jobs.length > 0)}
       onClose={onClose}
-      onSubmit={async () =>
-        plan && add.mutateAsync({ idempotencyKey, plan: pasted ? { ...plan, jobs: [{ source }] } : plan })
+      onSubmit={async (form) =>
+        plan &&
+        add.mutateAsync({
+          idempotencyKey,
+          name: formText(form, "name").trim() || undefined,
+          plan: pasted ? { ...plan, jobs: [{ source }] } : plan,
+        })
       }
     >
       <div className="flex">
@@ -72,6 +79,11 @@ export function RunForm({ initial, source: given, onClose }: RunFormProps): Reac
         <JobPicks draft={draft} onChange={change} />
       )}
       <PlanFields draft={draft} inputs={inputs} onChange={change} />
+      {action !== ONE_RUN && (
+        <Field label="Name of the batch">
+          <Input name="name" maxLength={200} autoComplete="off" placeholder="Optional" />
+        </Field>
+      )}
     </FormDialog>
   );
 }

@@ -149,16 +149,18 @@ function Comparison({
 }
 
 function PairLine({ ours, theirs, differs, title }: Pair & { title: string }): ReactNode {
+  const unrun = ours?.verdict === "not_run";
   const icon = (step: TimelineStep | null): ReactNode =>
     step ? <StatusIcon status={stepStatus(step)} /> : <span className="w-3.5 shrink-0" />;
   return (
     <>
       {icon(theirs)}
       {icon(ours)}
-      <span title={title} className={cn("min-w-0 flex-1 truncate", differs ? "font-semibold" : "text-muted")}>
+      <span title={title} className={cn("min-w-0 flex-1 truncate", differs && !unrun ? "font-semibold" : "text-muted")}>
         {title}
       </span>
-      {differs && <Badge tone="amber">{ours && theirs ? "differs" : ours ? "added" : "absent"}</Badge>}
+      {differs && !unrun && <Badge tone="amber">{ours && theirs ? "differs" : ours ? "added" : "absent"}</Badge>}
+      {unrun && <span className="whitespace-nowrap text-muted text-xs">not run</span>}
     </>
   );
 }

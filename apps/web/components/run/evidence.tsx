@@ -75,7 +75,7 @@ export function ShotFrame({ shot, alt, marks, highlight }: ShotFrameProps): Reac
     </>
   );
   return (
-    <PhoneFrame size={size} src={src} alt={alt} missing={missing} onError={onError}>
+    <PhoneFrame size={size} src={src} alt={alt} missing={missing} faint={!src} onError={onError}>
       {src && size && marks && (
         <>
           {boxes.map((rect, place) => (

@@ -1,8 +1,8 @@
 "use client";
 
-import type { EventOf } from "@truetap/protocol";
+import type { EventOf, RunEvent } from "@truetap/protocol";
 import { cn, formatDuration, STATUS, TONES, useTicking, useWidth } from "@truetap/ui";
-import { Triangle } from "lucide-react";
+import { Check, Triangle } from "lucide-react";
 import type { CSSProperties, ReactNode } from "react";
 import { eventsOf, holdsSteps, type StartedStep, wentWrong } from "@/lib/timeline/steps";
 import type { Attempt, Timeline } from "./attempt";
@@ -16,6 +16,7 @@ const BAR_MIN_PX = 2;
 const TITLE_MIN_PX = 72;
 const NUMBER_MIN_PX = 18;
 const TICKS_SECONDS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21_600, 86_400];
+const BAR = "absolute bottom-1.5 h-5 truncate rounded-xs border-current border-b-2 font-medium";
 const HATCHED = "bg-[repeating-linear-gradient(135deg,currentColor_0_1px,transparent_1px_6px)]";
 
 interface FilmstripProps {
@@ -40,6 +41,18 @@ function spaced(
   const kept: EventOf<"evidence">[] = [];
   for (const shot of shots) if (shot === own || (clear(shot, own) && clear(shot, kept.at(-1)))) kept.push(shot);
   return kept;
+}
+
+/** Each finding about the rig, from the first write of the probe that led to it. */
+function rigSpans(events: readonly RunEvent[]): { event: EventOf<"rig">; since: number }[] {
+  let since: number | undefined;
+  return events.flatMap((event) => {
+    if (event.type === "write_intent" && event.step === null) since ??= event.at;
+    if (event.type !== "rig") return [];
+    const span = { event, since: since ?? event.at };
+    since = undefined;
+    return [span];
+  });
 }
 
 /** The attempt on a time axis. The wait before it is not to scale, since it may be hours against seconds. */
@@ -104,7 +117,7 @@ export function Filmstrip({
             className="absolute inset-y-0 -translate-x-full whitespace-nowrap border-r border-line/70 pt-0.5 pr-1 text-[0.6875rem] text-muted"
             style={{ left: x(from + ms) }}
           >
-            {formatDuration(ms)}
+            {formatDuration(ms).replace(/\.0| 0 \w+$/, "")}
           </div>
         ))}
         {attempt.gaps.map((gap) => (
@@ -146,12 +159,7 @@ export function Filmstrip({
               type="button"
               title={`${label}: ${word}`}
               aria-label={`${label}: ${word}`}
-              className={cn(
-                "absolute bottom-1.5 h-5 truncate rounded-xs border-current border-b-2 font-medium",
-                TONES[tone].soft,
-                TONES[tone].text,
-                room >= TITLE_MIN_PX && "px-1.5 text-left",
-              )}
+              className={cn(BAR, TONES[tone].soft, TONES[tone].text, room >= TITLE_MIN_PX && "px-1.5 text-left")}
               style={span(step.startedAt, endOf(step))}
               {...pointer(step.number)}
             >
@@ -159,7 +167,7 @@ export function Filmstrip({
             </button>
           );
         })}
-        {eventsOf(events, "rig").map(({ seq, at, ok, message }) => (
+        {rigSpans(events).map(({ event: { seq, at, ok, fact, message }, since }) => (
           <button
             key={seq}
             type="button"
@@ -167,13 +175,19 @@ export function Filmstrip({
             title={message}
             aria-label={`Rig: ${message}`}
             onClick={onRig}
-            className={cn(
-              "absolute top-0.5 -translate-x-1/2 rounded bg-surface p-0.5",
-              ok ? "text-green" : "text-violet",
-            )}
-            style={{ left: x(at) }}
+            className={cn(BAR, "flex min-w-4 items-center gap-1 bg-violet-soft px-0.5 text-violet")}
+            style={span(since, at)}
           >
-            <Triangle aria-hidden size={11} fill={ok ? "none" : "currentColor"} strokeWidth={3} />
+            {ok ? (
+              <Check aria-hidden size={12} strokeWidth={3} className="shrink-0" />
+            ) : (
+              <Triangle aria-hidden size={12} fill="currentColor" className="shrink-0" />
+            )}
+            {x(at) - x(since) >= TITLE_MIN_PX && (
+              <span className="truncate">
+                {fact === "input" ? `Probe: ${ok ? "input works" : "no input"}` : message}
+              </span>
+            )}
           </button>
         ))}
       </div>

@@ -28,7 +28,7 @@ export function Screens({ screens, marks, children }: ScreensProps): ReactNode {
           <figure key={name} className="w-(--screen) min-w-0">
             <figcaption className="flex h-9 items-center gap-2 pl-1">
               <span className="whitespace-nowrap font-semibold">{name}</span>
-              <span className="min-w-0 flex-1 truncate text-muted text-xs tabular-nums">{note}</span>
+              <span className="min-w-0 flex-1 truncate text-muted text-xs">{note}</span>
               {shot.evidence?.screenshot && (
                 <IconButton
                   size="sm"

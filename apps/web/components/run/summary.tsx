@@ -36,7 +36,7 @@ export function Summary({ run, attempt }: { run: Run; attempt: Attempt | undefin
     again: run.againOf && <To href={`/runs/${run.againOf}`}>repeats an earlier run</To>,
   };
   return (
-    <ul className="flex flex-wrap items-center gap-x-2 tabular-nums">
+    <ul className="flex flex-wrap items-center gap-x-2">
       {Object.entries(facts).map(
         ([name, fact]) =>
           fact && (

@@ -18,7 +18,7 @@ function tell(event: RunEvent): (Pick<LogLine, "kind" | "text"> & { bad?: boolea
         text: event.detail.startsWith(event.gesture) ? event.detail : `${event.gesture} ${event.detail}`,
       };
     case "write_claim":
-      return { kind: "claim", text: `${event.claim}, in ${Math.round(event.durationMs)} ms`, bad: !event.ok };
+      return { kind: "claim", text: event.claim, bad: !event.ok };
     case "divergence":
       return { kind: "diverged", text: `${event.claim}, but ${event.witness}`, bad: true };
     case "rig":

@@ -45,7 +45,7 @@ export function shotsOf(step: TimelineStep, over: boolean, nth?: number): Record
   return {
     before: {
       evidence: write ? preceding(write.write) : null,
-      missing: sentNothing ? "Nothing was sent, so there is no before" : missing,
+      missing: sentNothing ? "This step sent nothing to the phone" : missing,
       tone: "blue",
       boxes: write?.target ? [write.target] : [],
       point: write?.point,

@@ -17,6 +17,7 @@ export function record(gestures: readonly Gesture[]): Recording | null {
   const steps: Step[] = [];
   const notes = new Set<string>();
   const secrets: string[] = [];
+  const opened = new Set<string>();
   for (const gesture of gestures) {
     const { verdict } = gesture.result;
     if (verdict !== "verified") {
@@ -34,6 +35,7 @@ export function record(gestures: readonly Gesture[]): Recording | null {
     if (Object.values(step).some((args) => "point" in args)) {
       notes.add(`Nothing named the place of ${titleOf(gesture)}, so it is kept as a share of the screen.`);
     }
+    if ("open_app" in step && gesture.after?.app) opened.add(gesture.after.app);
     append(steps, step, gesture.before);
   }
   const [first] = steps;
@@ -44,9 +46,16 @@ export function record(gestures: readonly Gesture[]): Recording | null {
   const setup = findsItsOwnWay || !app ? [] : [app === SPRINGBOARD ? { home: {} } : { open_app: { app } }];
   if (setup.length > 0 && app !== SPRINGBOARD)
     notes.add(`You began inside ${app}. The job opens it, and expects the screen that you began on.`);
+  // An app resumes where it was left, which on the job's next run is where the job ended.
+  if (setup.length > 0) opened.delete(app ?? "");
+  if (opened.size > 0)
+    notes.add(
+      "Setup stops each app that you opened, so that it starts on its first screen. If one had resumed elsewhere, add the steps that lead there.",
+    );
+  const afresh = [...opened].map((bundleId) => ({ terminate: { app: bundleId } }));
   if (secrets.length > 0)
     notes.add(`Store what you typed in secret as ${secrets.join(" and ")}, under Settings, Secrets.`);
-  return { source: printJob(Job.parse({ name: UNNAMED, setup, steps })), notes: [...notes] };
+  return { source: printJob(Job.parse({ name: UNNAMED, setup: [...afresh, ...setup], steps })), notes: [...notes] };
 }
 
 /** What a person typed or a phone showed is text, even when it looks like a variable. */

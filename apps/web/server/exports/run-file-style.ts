@@ -20,5 +20,5 @@ pre { font: 12px/1.6 ui-monospace, monospace; white-space: pre-wrap; background:
 .amber { color: light-dark(#855d00, #e9c04f) } .violet { color: light-dark(#6c37cf, #bda1ff) } .blue { color: light-dark(#1b5bd0, #7fb0ff) }
 .grey { color: var(--muted) }
 figure g { color-scheme: light } rect { fill: currentColor; fill-opacity: .1; stroke: currentColor; stroke-width: 4 }
-circle { fill: #e5202e; stroke: #fff; stroke-width: 4 } line { stroke: #e5202e; stroke-width: 5 }
+circle { fill: #e5202e33; stroke: #e5202e; stroke-width: 4 } line { stroke: #e5202e; stroke-width: 5 }
 `;

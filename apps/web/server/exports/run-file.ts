@@ -46,7 +46,7 @@ function figure(
   const marks = html`<g class="${tone}">
     ${boxes.map((box) => html`<rect x="${box.x}" y="${box.y}" width="${box.width}" height="${box.height}"/>`)}
     ${point && to && html`<line x1="${point.x}" y1="${point.y}" x2="${to.x}" y2="${to.y}"/>`}
-    ${point && html`<circle cx="${point.x}" cy="${point.y}" r="11"/>`}</g>`;
+    ${point && html`<circle cx="${point.x}" cy="${point.y}" r="16"/>`}</g>`;
   const screen =
     hash && kept.get(hash)
       ? html`<svg role="img" aria-label="${name}" viewBox="0 0 ${width} ${height}"><use href="#e${hash}"/>${evidence.size && marks}</svg>`

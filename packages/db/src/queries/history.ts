@@ -83,6 +83,8 @@ async function conditions(db: Queryable, filter: HistoryFilter): Promise<SQL | u
   const named = q ? await jobNames(db, q) : [];
   return and(
     q ? or(eq(runs.id, q), sql`${runs.jobName} = any(${textArray(named)})`) : undefined,
+    // A night's queue would bury what has happened, so it shows only to someone who asks for a batch or searches.
+    batch || q ? undefined : ne(runs.status, "queued"),
     outcome && eq(runs.outcome, outcome),
     job ? eq(runs.jobName, job) : undefined,
     phone ? eq(runs.phoneId, phone) : undefined,
@@ -119,10 +121,11 @@ export async function listRuns(
 
 /** The runs on either side of this one in unfiltered history. */
 export async function neighbours(db: Queryable, position: number): Promise<Record<"older" | "newer", string | null>> {
+  const begun = ne(runs.status, "queued");
   const [found] = await rows<Record<"older" | "newer", string | null>>(
     db,
-    sql`select (select id from runs where position < ${position} order by position desc limit 1) as older,
-               (select id from runs where position > ${position} order by position limit 1) as newer`,
+    sql`select (select id from runs where position < ${position} and ${begun} order by position desc limit 1) as older,
+               (select id from runs where position > ${position} and ${begun} order by position limit 1) as newer`,
   );
   return found ?? { older: null, newer: null };
 }

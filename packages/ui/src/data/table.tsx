@@ -42,7 +42,7 @@ interface TableProps<Row> {
 function cellClass<Row>({ align, hideBelow }: Column<Row>): string {
   return clsx(
     "truncate px-2 first:pl-3 last:pr-3",
-    align ? "text-right" : "text-left",
+    align ? "text-right tabular-nums" : "text-left",
     hideBelow && HIDDEN_BELOW[hideBelow],
   );
 }
@@ -74,12 +74,7 @@ export function Table<Row>(props: TableProps<Row>): ReactNode {
       {rows?.length === 0 && empty ? (
         empty
       ) : (
-        <table
-          aria-label={label}
-          aria-busy={!rows}
-          aria-rowcount={count + 1}
-          className="w-full table-fixed tabular-nums"
-        >
+        <table aria-label={label} aria-busy={!rows} aria-rowcount={count + 1} className="w-full table-fixed">
           <thead>
             <tr className="h-8 text-muted text-xs">
               {columns.map((column) => (

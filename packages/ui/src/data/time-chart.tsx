@@ -67,6 +67,7 @@ export function TimeChart<Point>({
             domain={[0, max ?? "auto"]}
             tickFormatter={format}
             allowDecimals={false}
+            niceTicks="snap125"
             tick={TICK}
             tickLine={false}
             axisLine={false}
@@ -90,7 +91,7 @@ export function TimeChart<Point>({
                       const found = value(point);
                       return (
                         <p key={name} className="flex items-center gap-1.5">
-                          <span className="size-2 rounded-xs" style={{ background: `var(--color-${tone})` }} />
+                          <span className="size-2 rounded-xs" style={{ background: `var(--color-${tone}-fill)` }} />
                           <span className="mr-3 flex-1 text-muted">{name}</span>
                           {found === null ? "–" : format(found)}
                         </p>
@@ -102,7 +103,7 @@ export function TimeChart<Point>({
             }}
           />
           {series.map(({ name, tone, value }) => {
-            const shared = { name, dataKey: value, fill: `var(--color-${tone})`, isAnimationActive: false };
+            const shared = { name, dataKey: value, fill: `var(--color-${tone}-fill)`, isAnimationActive: false };
             return kind === "bars" ? (
               <Bar key={name} {...shared} stackId="all" maxBarSize={36} />
             ) : (

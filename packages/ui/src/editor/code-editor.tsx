@@ -55,6 +55,16 @@ function diagnose(text: Text, { severity, message, ...place }: Remark): Diagnost
   return { from, to: from + word.length, severity, message };
 }
 
+/** After a finished item of a list comes the next item. After an empty one, the list ends. */
+function continueList(view: EditorView): boolean {
+  const { head, empty } = view.state.selection.main;
+  const { from, to, text } = view.state.doc.lineAt(head);
+  const [, dash, item = ""] = /^( *- )(.*)$/.exec(text) ?? [];
+  if (view.state.readOnly || !empty || head !== to || !dash || /[:|>{[,]\s*$/.test(item)) return false;
+  view.dispatch(item ? view.state.replaceSelection(`\n${dash}`) : { changes: { from, to } }, { scrollIntoView: true });
+  return true;
+}
+
 /** A YAML editor. Tab leaves it, so it never traps the keyboard. */
 export function CodeEditor({ ref, remarks, ...props }: CodeEditorProps): ReactNode {
   const box = useRef<HTMLDivElement>(null);
@@ -73,7 +83,12 @@ export function CodeEditor({ ref, remarks, ...props }: CodeEditorProps): ReactNo
       extensions: [
         [yaml(), theme, lineNumbers(), history(), bracketMatching(), closeBrackets(), showPlaceholder(placeholder)],
         autocompletion({ override: [complete], icons: false }),
-        keymap.of([{ key: "Tab", run: acceptCompletion }, ...defaultKeymap, ...historyKeymap]),
+        keymap.of([
+          { key: "Tab", run: acceptCompletion },
+          { key: "Enter", run: continueList },
+          ...defaultKeymap,
+          ...historyKeymap,
+        ]),
         EditorState.readOnly.of(readOnly),
         EditorView.lineWrapping,
         EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),

@@ -11,6 +11,8 @@ interface PhoneFrameProps {
   alt: string;
   /** Why there is no picture. */
   missing?: ReactNode;
+  /** Without the dark frame, where no picture is coming. */
+  faint?: boolean;
   onError?(): void;
   /** Sets the width. */
   className?: string;
@@ -19,11 +21,20 @@ interface PhoneFrameProps {
 }
 
 /** A screenshot in its true colours, inside a neutral frame. */
-export function PhoneFrame({ size, src, alt, missing, onError, className, children }: PhoneFrameProps): ReactNode {
+export function PhoneFrame({
+  size,
+  src,
+  alt,
+  missing,
+  faint,
+  onError,
+  className,
+  children,
+}: PhoneFrameProps): ReactNode {
   const { width, height } = size ?? TYPICAL_SCREEN;
   return (
     <div className={clsx("@container", className)}>
-      <div className="rounded-[11cqw] bg-bezel p-[2cqw]">
+      <div className={clsx("rounded-[11cqw] p-[2cqw]", faint ? "bg-line" : "bg-bezel")}>
         <div
           className="relative overflow-hidden rounded-[9cqw] bg-subtle"
           style={{ aspectRatio: `${width} / ${height}` }}
@@ -79,8 +90,13 @@ export function ScreenBox({ rect, size, tone = "blue" }: MarkProps & { rect: Rec
 export function ScreenPoint({ point, size, tone = "red" }: MarkProps & { point: Point }): ReactNode {
   return (
     <div
-      className="pointer-events-none absolute size-3 -translate-1/2 rounded-full shadow-[0_0_0_2px_#fff,0_1px_5px_2px_rgb(0_0_0/0.4)]"
-      style={{ left: percent(point.x, size.width), top: percent(point.y, size.height), background: MARK_COLOURS[tone] }}
+      className="pointer-events-none absolute size-5 -translate-1/2 rounded-full border-2 shadow-[0_0_0_1px_rgb(255_255_255/0.8)]"
+      style={{
+        left: percent(point.x, size.width),
+        top: percent(point.y, size.height),
+        borderColor: MARK_COLOURS[tone],
+        background: `${MARK_COLOURS[tone]}33`,
+      }}
     />
   );
 }
