@@ -9,8 +9,10 @@ const clockTime = (seconds) => `${Math.floor(seconds / 60)}:${`${seconds % 60}`.
 
 /** `beat` counts periods of 1 to 5 s. */
 const NOISES = {
-  "a status-bar clock": (ms) => [
-    node("StatusBar", null, [0, 0, 390, 47], { children: [text(clockTime(581 + Math.floor(ms / 7000)), 30, 14)] }),
+  "a status bar": (ms) => [
+    node("StatusBar", null, [0, 0, 390, 47], {
+      children: [text(clockTime(581 + Math.floor(ms / 7000)), 30, 14), text(`${90 - Math.floor(ms / 7000)}%`, 320, 14)],
+    }),
   ],
   "a clock in the app": (ms) => [text(clockTime(581 + Math.floor((ms + 52_000) / 60_000)), 30, 120)],
   "a countdown": (ms) => [text(`Ends in ${clockTime(600 - Math.floor(ms / 1000))}`, 40, 120)],
@@ -95,7 +97,7 @@ describe.each(Object.entries(NOISES))("beside %s", (name, noise) => {
   });
 });
 
-it.each(["a status-bar clock", "a clock in the app"])(
+it.each(["a status bar", "a clock in the app"])(
   "%s that turns just after a dead tap verifies nothing",
   async (name) => {
     const noise = (ms) => NOISES[name](ms < 2200 ? 0 : 9000);

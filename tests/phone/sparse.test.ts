@@ -44,6 +44,12 @@ describe("a field whose focus and placeholder are not told", () => {
     expect((await run([{ type: { text: typed, into: "Name" } }])).outcome).not.toBe("passed");
   });
 
+  it("does not verify a value that only contains the text", async () => {
+    const { field, run } = oneField({ takes: (key) => (key === "m" ? "mm" : key) });
+    expect((await run([{ type: { text: "Adam", into: "Name" } }])).last.verdict).toBe("diverged");
+    expect(field.content).toBe("Adamm");
+  });
+
   it("counts a secure field's bullets, and never its placeholder", async () => {
     const secure = { type: "SecureTextField", shown: (held) => "•".repeat(held.length) };
     const step = { type: { text: "123456789", into: "Name" } };

@@ -23,7 +23,7 @@ export function directTransport(iphone, clock) {
 }
 
 /** A job from its file's text, a list of steps, or an object. */
-export async function jobOf(source) {
+async function jobOf(source) {
   const text = typeof source === "string" ? source : JSON.stringify(Array.isArray(source) ? { steps: source } : source);
   const { job, problems } = await readJob(text, { file: "job.yaml" });
   if (!job) throw new Error(problems.map((problem) => formatProblem(problem)).join("\n"));

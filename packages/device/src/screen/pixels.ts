@@ -14,6 +14,8 @@ const EVIDENCE_POINT_PIXELS = 1.5;
 /** Loaded on first use, since a run that never needs pixels should not pay for it at start. */
 async function open(png: Buffer): Promise<ReturnType<typeof Sharp>> {
   const { default: sharp } = await import("sharp");
+  // No screenshot is opened often enough to repay the 50 MB that libvips would keep.
+  sharp.cache(false);
   return sharp(png);
 }
 

@@ -4,7 +4,7 @@ import { fold } from "./text";
 import type { UiNode } from "./tree";
 
 const DAY_MS = 86_400_000;
-export const DAYS_IN_YEAR = 366;
+const DAYS_IN_YEAR = 366;
 const MONTH_LOCALES = ["en", "fr", "de", "es", "it", "pt", "nl", "ru", "ar"];
 /** With its sign and its fraction. In "14.10.2026" the dots only part the numbers. */
 const NUMBER = /(?:(?<![\p{L}\d])-)?(?:(?<!\d[.,]\d*)\d+[.,]\d+(?![.,]?\d)|\d+)/gu;

@@ -45,7 +45,7 @@ function rowsOf(screen: Screen): string[] {
 }
 
 /** The first rows of a list that an earlier read gave at more than twice the length, and nothing new beside them. */
-export function lostItsTail(screen: Screen, fullest: Screen): boolean {
+function lostItsTail(screen: Screen, fullest: Screen): boolean {
   if (screen.nodes.length + LOST_ROWS_MIN > fullest.nodes.length) return false;
   const [rows, all] = [rowsOf(screen), rowsOf(fullest)];
   return (

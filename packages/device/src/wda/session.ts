@@ -5,7 +5,7 @@ import { RigFault, WdaError } from "./errors";
 import type { Observer } from "./observer";
 import { TransportError } from "./transport";
 
-export const DEFAULT_DEPTH_LIMIT = 50;
+const DEFAULT_DEPTH_LIMIT = 50;
 
 const SETTINGS = {
   // Snapshots deeper than about 62 have failed outright.
