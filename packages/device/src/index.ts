@@ -9,6 +9,7 @@ export { runDriven, runJob } from "./run/attempt";
 export type { AgentEnding, RunOptions } from "./run/context";
 export type { EvidenceSink } from "./run/evidence";
 export type { Hands } from "./run/hands";
+export { encodeImage } from "./screen/pixels";
 export {
   type Dialer,
   httpTransport,

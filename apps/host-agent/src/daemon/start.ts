@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { FolderInUse, type FolderLock, lockFolder } from "@truetap/folder-lock";
 import { systemClock } from "@truetap/protocol";
 import { startAgent } from "../agent";
@@ -36,6 +37,8 @@ function claimFolder(dataDir: string): Promise<FolderLock> {
 /** Resolves once the agent has been told to stop, and has. */
 export async function start(flags: StartFlags): Promise<void> {
   const { allowHttp = false, virtual = false, quiet = false } = flags;
+  // Each screenshot passes through the heap as megabytes of text, and V8 would let four times what is live pile up.
+  setFlagsFromString("--heap-growing-percent=30 --semi-space-growth-factor=1");
   const dataDir = resolve(flags.data);
   const origin = dashboardOrigin(flags.server, allowHttp);
   const named = parseWdaOptions(flags.wda ?? []);

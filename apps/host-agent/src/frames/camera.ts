@@ -1,5 +1,6 @@
 import type { Socket } from "node:net";
 import { addAbortSignal } from "node:stream";
+import { encodeImage } from "@truetap/device";
 import { type Clock, type Frame, type FrameQuality, newestFrames } from "@truetap/protocol";
 import type { Rig } from "../rigs/rig";
 import { every } from "../waiting";
@@ -16,14 +17,14 @@ const STREAM_AGAIN_MS = 5000;
 const AFTER_FAILURE_MS = 2000;
 const UNSEEN = Buffer.alloc(0);
 
-async function shrink(image: Uint8Array, quality: FrameQuality): Promise<Buffer> {
-  const { default: sharp } = await import("sharp");
+function shrink(image: Uint8Array, quality: FrameQuality): Promise<Buffer> {
   const { sidePixels, jpegQuality } = QUALITIES[quality];
-  return sharp(image)
-    .autoOrient()
-    .resize(sidePixels, sidePixels, { fit: "inside", withoutEnlargement: true })
-    .jpeg({ quality: jpegQuality, optimiseCoding: false })
-    .toBuffer();
+  return encodeImage(image, (opened) =>
+    opened
+      .autoOrient()
+      .resize(sidePixels, sidePixels, { fit: "inside", withoutEnlargement: true })
+      .jpeg({ quality: jpegQuality, optimiseCoding: false }),
+  );
 }
 
 /** Films one rig until it is stopped, from its stream when that speaks and from screenshots when not. */

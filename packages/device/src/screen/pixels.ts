@@ -1,4 +1,5 @@
 import type { Rect, Size } from "@truetap/protocol";
+import pLimit from "p-limit";
 import type Sharp from "sharp";
 
 const POINTS_PER_SAMPLE = 2;
@@ -12,11 +13,22 @@ const MARGINS = { top: 60, right: 10, bottom: 22 };
 const EVIDENCE_POINT_PIXELS = 1.5;
 
 /** Loaded on first use, since a run that never needs pixels should not pay for it at start. */
-async function open(png: Buffer): Promise<ReturnType<typeof Sharp>> {
+async function open(png: Uint8Array): Promise<ReturnType<typeof Sharp>> {
   const { default: sharp } = await import("sharp");
   // No screenshot is opened often enough to repay the 50 MB that libvips would keep.
   sharp.cache(false);
   return sharp(png);
+}
+
+/** Node has four threads for images and files together. Two stay free for a witness and for the flush before a write. */
+const encoding = pLimit(2);
+
+/** Makes a picture for people, which no step waits for. */
+export function encodeImage(
+  image: Uint8Array,
+  convert: (opened: ReturnType<typeof Sharp>) => ReturnType<typeof Sharp>,
+): Promise<Buffer> {
+  return encoding(async () => convert(await open(image)).toBuffer());
 }
 
 /** One screenshot, decoded at most once and only if it is compared with a different one. */
@@ -53,12 +65,11 @@ export class Frame {
     return (await this.sampled(size))?.every((channel) => channel < 8) ?? false;
   }
 
-  async toWebp(size: Size | null): Promise<Buffer> {
+  toWebp(size: Size | null): Promise<Buffer> {
     const width = Math.round((size?.width ?? 400) * EVIDENCE_POINT_PIXELS);
-    return (await open(this.png))
-      .resize({ width, withoutEnlargement: true })
-      .webp({ quality: 72, effort: 1 })
-      .toBuffer();
+    return encodeImage(this.png, (image) =>
+      image.resize({ width, withoutEnlargement: true }).webp({ quality: 72, effort: 1 }),
+    );
   }
 
   /** Null when the bytes are no image. */
