@@ -114,6 +114,7 @@ export async function up(flags: UpFlags): Promise<void> {
   const names = flags.virtual ? [] : (await enrolledPhones(defaultDataDir())).map(({ name }) => name);
   const rigs = names.length > 0 ? realRigs(flags.data, names) : virtualRigs(flags.data);
   const folder = await holdFolder(flags.data);
+  if (isTerminal) print(colors.dim("Starting. The first start also makes the database, which takes longer."));
   try {
     process.exitCode = await runTogether(folder, rigs, flags);
   } finally {

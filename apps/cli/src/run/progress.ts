@@ -5,12 +5,14 @@ import { needsExplaining, reasonLines, runLine } from "../reports/words";
 import { colors, complain, isTerminal, oneLine, print } from "../terminal";
 
 const LIVE_ROWS = 12;
+/** What a queued run waits for changes with every phone, which would flood a log. */
+const RETELL_WAIT_MS = 60_000;
 
 /** Shows runs as they go: redrawn on a terminal, and one line for each change anywhere else. */
 export class Progress {
   /** Whether it shows the step that each run is on. */
   readonly isLive: boolean;
-  private readonly told = new Map<string, string>();
+  private readonly told = new Map<string, { state: string; waitingFor: RunReport["waitingFor"]; at: number }>();
   private lastStatus = "";
 
   /** With `json`, stdout is kept for the result. */
@@ -39,13 +41,20 @@ export class Progress {
 
   show(runs: readonly RunReport[]): void {
     for (const run of runs) {
-      const state = `${run.status} ${run.attempts} ${run.waitingFor}`;
-      if (this.told.get(run.id) === state || (this.isLive && run.status !== "finished")) continue;
-      this.told.set(run.id, state);
+      if (!this.isNews(run)) continue;
       const reason = needsExplaining(run) ? reasonLines(run) : [];
       this.say([runLine(run), ...reason.map((line) => `    ${line}`)].join("\n"));
     }
     if (this.isLive) this.redraw(runs);
+  }
+
+  private isNews({ id, status, attempts, waitingFor }: RunReport): boolean {
+    if (this.isLive && status !== "finished") return false;
+    const now = { state: `${status} ${attempts}`, waitingFor, at: performance.now() };
+    const last = this.told.get(id);
+    const isNews = last?.state !== now.state || (last.waitingFor !== waitingFor && now.at - last.at > RETELL_WAIT_MS);
+    if (isNews) this.told.set(id, now);
+    return isNews;
   }
 
   private redraw(runs: readonly RunReport[]): void {
