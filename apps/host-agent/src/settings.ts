@@ -6,7 +6,7 @@ import { version } from "../package.json";
 import { messageOf, Refused } from "./refused";
 
 export const VERSION: string = version;
-export const DEFAULT_DATA_DIR = join(homedir(), ".truetap", "agent");
+const DEFAULT_DATA_DIR = join(homedir(), ".truetap", "agent");
 
 export function dataOption(): Option {
   return new Option("--data <dir>", "the agent's data folder")

@@ -1,6 +1,7 @@
-import { chmod, readFile, writeFile } from "node:fs/promises";
+import { chmod, readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { openLog } from "../src/daemon/log";
 import { dashboardOrigin } from "../src/link/address";
 import { readModels } from "../src/models/settings";
 import { saveToken, tokenPath } from "../src/settings";
@@ -86,6 +87,16 @@ describe("truetap-agent start", () => {
     agent.disconnect();
     expect((await agent).exitCode).toBe(0);
   });
+});
+
+it("starts a new log file at 10 MB", async () => {
+  const folder = await scratchFolder();
+  const { log, close } = openLog(folder, true);
+  for (let line = 0; line < 11; line++) log.info({}, "x".repeat(1024 ** 2));
+  log.info({}, "last");
+  await close();
+
+  expect((await readdir(join(folder, "logs"))).sort()).toEqual(["agent.log", "agent.log.1"]);
 });
 
 describe("the dashboard's address", () => {

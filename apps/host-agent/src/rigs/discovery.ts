@@ -120,7 +120,11 @@ export class Discovery {
     try {
       const devices = await mac.devicectl.devices(stopped);
       checkListed(devices, this.cables?.attachments ?? null);
-      this.devices = devices;
+      // A list can leave out a phone that is still on its cable, which is no reason to stop its runner.
+      const omitted = this.phones().filter(
+        ({ udid }) => udid && this.cable(udid).ok && !devices.some((one) => sameUdid(one.udid, udid)),
+      );
+      this.devices = [...devices, ...omitted];
       this.listTrouble = null;
     } catch (error) {
       this.listTrouble = error instanceof MacError ? error.trouble : trouble("could_not_ask", messageOf(error));

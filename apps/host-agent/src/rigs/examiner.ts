@@ -90,7 +90,7 @@ export class Examiner {
     if (foreign) return foreign;
     // Not one of the report's warnings, each of which alerts: this holds for every rig until WebDriverAgent is newer.
     const exposure = wifiExposure(raw);
-    this.status.note("runner", true, exposure ? `${answered} ${exposure} ${WIFI_REMEDY}` : answered);
+    this.status.note("runner", true, answered, exposure, exposure && WIFI_REMEDY);
     this.status.versions = { ios, wda: wdaVersion };
     return null;
   }

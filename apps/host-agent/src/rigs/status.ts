@@ -28,7 +28,12 @@ const UNREAD: Fact = { ok: null, at: null, detail: null };
 const AGES_EVERY_MS = 10_000;
 
 const label = (text: string | null): string | null => text?.slice(0, 200) ?? null;
-const sentence = (text: string): string => text.slice(0, 2000);
+/** Joins what several layers said, not all of which end with a full stop. */
+const sentences = (...texts: (string | null | undefined)[]): string =>
+  texts
+    .flatMap((text) => (text ? [/[.?!]$/.test(text) ? text : `${text}.`] : []))
+    .join(" ")
+    .slice(0, 2000);
 
 /** Where a rig's state machine stands and what was last read, told to the listener as it changes. */
 export class RigStatus {
@@ -51,8 +56,8 @@ export class RigStatus {
     return STATE_OF_PHASE[this.phase];
   }
 
-  note(fact: ReadFact, ok: boolean | null, detail: string): void {
-    this.facts[fact] = { ok, at: this.clock.now(), detail: sentence(detail) };
+  note(fact: ReadFact, ok: boolean | null, ...details: (string | null)[]): void {
+    this.facts[fact] = { ok, at: this.clock.now(), detail: sentences(...details) };
   }
 
   forget(...facts: ReadFact[]): void {
@@ -65,7 +70,7 @@ export class RigStatus {
     const moved = phase !== this.phase || (!inService && why.cause !== this.cause);
     this.phase = phase;
     this.cause = inService ? null : why.cause;
-    this.remedy = inService ? null : sentence([why.message, why.remedy].join(" ").trim());
+    this.remedy = inService ? null : sentences(why.message, why.remedy);
     if (moved) {
       const { cause, message } = why;
       const { key } = this.identity;
@@ -76,7 +81,7 @@ export class RigStatus {
         to: this.state,
         phase,
         cause,
-        message: sentence(message),
+        message: sentences(message),
       });
     }
     this.publish();

@@ -173,7 +173,6 @@ export class Supervisor implements Rig {
     const { timing, newPhone } = this.options;
     const why = budget.failure ?? fault;
     if (budget.spent) this.enter("blocked", why);
-    else if (isPathFault(why.cause)) this.enter("waiting", why);
     else
       this.enter("waiting", { cause: why.cause, message: why.message, remedy: "The host is starting a new runner." });
     if (budget.waitMs() > 0) return;

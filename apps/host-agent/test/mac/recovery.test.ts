@@ -87,6 +87,22 @@ describe("a cabled rig", () => {
     expect(phone.runner).not.toBe(hung);
   });
 
+  it("blames the rig, and restarts the runner, when its automation session lapses", async () => {
+    const { becomes, phone, run } = await servedMac();
+    await becomes("ready");
+    const { iphone, runner: lapsed } = phone;
+    const send = iphone.send.bind(iphone);
+    const message = 'Error Domain=XCTDaemonErrorDomain Code=41 "Not authorized for performing UI testing actions."';
+    const refusal = { status: 500, body: JSON.stringify({ value: { error: "unknown error", message } }) };
+    const refuses = ({ path }: { path: string }) =>
+      presses(iphone) > 0 && phone.runner === lapsed && !/^\/(status|health)/.test(path);
+    iphone.send = async (request) => (refuses(request) ? refusal : send(request));
+
+    expect(await run(counterJob(2))).toMatchObject({ outcome: expect.stringMatching(/^(rig_fault|unknown)$/) });
+    await becomes("ready", 60);
+    expect(phone.runner).not.toBe(lapsed);
+  });
+
   it("ends a run unscored when it is unplugged, repeats no tap, and returns on replug", async () => {
     const { becomes, phone, rig, run } = await servedMac({ phones: [{ faults: { onWifi: true } }] });
     await becomes("ready");
@@ -103,10 +119,10 @@ describe("a cabled rig", () => {
   });
 
   it("stays in service while devicectl cannot be asked", async () => {
-    const { becomes, mac, rig, run, transitions } = await servedMac();
+    const { becomes, mac, rig, run, transitions } = await servedMac({ bystanders: true });
     await becomes("ready");
     const before = transitions.length;
-    for (const fault of ["fails", "silent", "empty", "hangs"] as const) {
+    for (const fault of ["fails", "silent", "empty", "partial", "hangs"] as const) {
       mac.faults.list = fault;
       await seconds(65);
     }

@@ -28,6 +28,7 @@ async function borrow(tools: Mac, { udid }: MacPhone) {
 /** What only a person can put right. */
 const SYMPTOMS: Symptom[] = [
   ["no Xcode", "xcode_missing", /Install Xcode/, ({ mac }, on) => (mac.faults.xcodeMissing = on)],
+  ["no usbmuxd", "usbmuxd_unreachable", /restart the Mac/, ({ mac }, on) => (mac.faults.usbmuxdDown = on)],
   ["an untrusted Mac", "unpaired", /tap Trust/, ({ phone }, on) => (phone.faults.unpaired = on)],
   [
     "Developer Mode off",

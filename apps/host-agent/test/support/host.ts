@@ -6,7 +6,7 @@ import { type AgentOptions, startAgent, wdaRigs } from "../../src";
 import { ScriptedDashboard } from "./dashboard";
 import { memoryDisk } from "./memory-disk";
 
-export function transportTo(iphone: VirtualIphone): WdaTransport {
+function transportTo(iphone: VirtualIphone): WdaTransport {
   let closed = false;
   return {
     send: async (request) => {

@@ -13,7 +13,7 @@ const REMEDIES = {
     false,
     'This says nothing about the phones. Try again; if it lasts, run "xcrun devicectl list devices".',
   ],
-  usbmuxd_unreachable: [false, "Check USBMUXD_SOCKET_ADDRESS if it is set. Otherwise restart the Mac."],
+  usbmuxd_unreachable: [true, "Check USBMUXD_SOCKET_ADDRESS if it is set. Otherwise restart the Mac."],
   iproxy_failed: [
     true,
     'Install iproxy 2.0.2 or later ("brew install libusbmuxd"), or run setup with --forward usbmux.',

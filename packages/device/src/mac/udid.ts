@@ -5,7 +5,7 @@ export function withDash(udid: string): string {
 
 /** One spelling for comparing and for file names. Apple's tools must be given their own, never this. */
 export function udidKey(udid: string): string {
-  return withDash(udid).toUpperCase();
+  return withDash(udid.trim()).toUpperCase();
 }
 
 export function sameUdid(a: string | null, b: string): boolean {

@@ -5,8 +5,10 @@ import { MacRecord } from "./system/record";
 import { XCODES, type Xcode, type XcodeVersion } from "./xcode";
 
 export class MacFaults {
-  /** `silent` exits 0 and writes no JSON; `empty` writes a successful list with nobody in it. */
-  list: "ok" | "fails" | "silent" | "empty" | "hangs" = "ok";
+  /** `silent` exits 0 and writes no JSON; `empty` lists nobody, and `partial` only the bystanders. */
+  list: "ok" | "fails" | "silent" | "empty" | "partial" | "hangs" = "ok";
+  /** usbmuxd closes each new connection unanswered. */
+  usbmuxdDown = false;
   /** xcode-select names the Command Line Tools. DEVELOPER_DIR gets round it. */
   commandLineTools = false;
   xcodeMissing = false;

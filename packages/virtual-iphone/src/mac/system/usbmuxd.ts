@@ -97,7 +97,8 @@ export function serveUsbmux(socket: Socket, mac: Machine): void {
       else answer(tag, message.toString("utf8", HEADER_BYTES));
     }
   };
-  socket.on("data", read);
+  if (mac.faults.usbmuxdDown) socket.destroy();
+  else socket.on("data", read);
 }
 
 /** Network entries come first, so a client that takes the first match takes the wrong one. */

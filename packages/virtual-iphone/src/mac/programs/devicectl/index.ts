@@ -57,7 +57,8 @@ async function list({ options }: CommandLine, { signal }: Invocation, mac: Machi
   if (faults.list === "empty") return { devices: [] };
   const others = BYSTANDERS.filter(({ reality }) => mac.bystanders && (reality !== "simulated" || xcode.major >= 27));
   const layout = { xcode, now: mac.clock.now(), omitDeprecated: options["omit-deprecated-fields-in-json"] ?? false };
-  return { devices: [...others, ...mac.phones.map((phone) => phone.facts())].map((each) => deviceJson(each, layout)) };
+  const phones = faults.list === "partial" ? [] : mac.phones;
+  return { devices: [...others, ...phones.map((phone) => phone.facts())].map((each) => deviceJson(each, layout)) };
 }
 
 async function onDevice(line: CommandLine, call: Invocation, mac: Machine): Promise<object> {
