@@ -103,3 +103,31 @@ export async function usabilityProblems(page: Page): Promise<string[]> {
   if (viewport) await page.setViewportSize(viewport);
   return problems;
 }
+
+/** A browser for one test file, and a page in it that is signed in as the dashboard's first admin. */
+export async function openAsAdmin(dashboard: { url: string; setupLink: string | null }) {
+  const browser = await launchBrowser();
+  const page = await newPage(browser, dashboard.url);
+  await joinWithLink(page, dashboard.setupLink);
+  return { browser, page };
+}
+
+/** Follows a link of the main navigation. */
+export async function goTo(page: Page, name: string): Promise<void> {
+  await page.getByRole("navigation", { name: "Main" }).getByRole("link", { name }).click();
+  await expect(page.getByRole("heading", { name, level: 1, exact: true })).toBeVisible();
+}
+
+/** Fills in the run form from the queue's page, and ends on the new run's. */
+export async function queueSaved(page: Page, job: string, phone?: string): Promise<void> {
+  await goTo(page, "Queue");
+  await page.getByRole("button", { name: "Queue a run" }).click();
+  await page.getByLabel("Jobs", { exact: true }).selectOption({ label: job });
+  if (phone) await page.getByLabel("Phones", { exact: true }).selectOption({ label: phone });
+  await page.getByRole("button", { name: "Queue the run" }).click();
+  await page.waitForURL(/\/runs\/r_/);
+}
+
+export async function expectResult(page: Page, word: string): Promise<void> {
+  await expect(page.getByRole("status", { name: "Result" })).toHaveText(word, { timeout: 3 * PATIENCE_MS });
+}

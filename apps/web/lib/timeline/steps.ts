@@ -34,11 +34,9 @@ export function depthsOf(steps: readonly TimelineStep[]): Map<number | null, num
   return depths;
 }
 
-/** The step that ended the attempt. A model or a person carries on after a step that fails, so theirs end nothing. */
+/** The step that ended the attempt. A person carries on after a step that fails, so theirs end nothing. */
 export function culpritOf(steps: readonly StartedStep[], byHand: boolean): StartedStep | undefined {
-  if (byHand) return undefined;
-  const agents = new Set<number | null>(steps.filter(({ action }) => action === "agent").map(({ number }) => number));
-  return stoppingStep(steps.filter(({ parent }) => !agents.has(parent)));
+  return byHand ? undefined : stoppingStep(steps);
 }
 
 export interface Turn extends EventOf<"model_turn"> {

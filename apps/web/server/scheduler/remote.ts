@@ -97,8 +97,8 @@ async function send(
 
 function patienceMs(command: RemoteCommand): number {
   const steps = command.kind === "step" ? flattenSteps([command.step]) : [];
-  const seconds = steps.map(({ args }) =>
-    "seconds" in args ? args.seconds : ("timeout_seconds" in args && args.timeout_seconds) || 0,
+  const seconds = steps.map(
+    ({ args }) => ("seconds" in args && args.seconds) || ("timeout_seconds" in args && args.timeout_seconds) || 0,
   );
   return ANSWER_MS + 1000 * seconds.reduce((sum, each) => sum + each, 0);
 }
