@@ -4,6 +4,7 @@ import {
   defaultSettings,
   type Enrolment,
   enrolledPhones,
+  holdsWda,
   type Mac,
   MacError,
   type RunnerSettings,
@@ -33,7 +34,9 @@ export interface SetupFlags {
   json?: boolean;
 }
 
-export function checkSetupFlags({ udid, all, name, team, bundleId, forget }: SetupFlags): void {
+export function checkSetupFlags({ udid, all, name, team, bundleId, wdaSource, forget }: SetupFlags): void {
+  if (wdaSource !== undefined && !holdsWda(wdaSource))
+    throw new Refused(`--wda-source needs the folder that holds WebDriverAgent.xcodeproj, and ${wdaSource} does not.`);
   if (forget && !udid) throw new Refused("--forget needs the phone's --udid.");
   if (all && (udid !== undefined || name !== undefined))
     throw new Refused("--udid and --name are for one phone, so leave out --all.");

@@ -73,7 +73,9 @@ async function* of(phone: string | null, layers: AsyncIterable<Layer> | Layer[])
 
 async function* everyPhone(mac: Mac, found: Survey, say: Say): AsyncIterable<Check> {
   const listed = listedPhones(found);
-  const enrolments = await enrolledPhones(mac.dataDir);
+  const damaged: Layer[] = [];
+  const enrolments = await enrolledPhones(mac.dataDir, (why) => damaged.push(failed("enrolled", why)));
+  yield* of(null, damaged);
   for (const { udid, name } of enrolments) {
     const phone = listed.find((one) => sameUdid(one.udid, udid));
     const cause = found.strangers.some((one) => sameUdid(one, udid)) ? "not_listed" : "not_cabled";

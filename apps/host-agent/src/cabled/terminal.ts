@@ -49,6 +49,6 @@ export async function explaining({ json }: { json?: boolean }, command: () => Pr
     const { cause, message, remedy } = trouble;
     if (json) printJson({ error: { cause, message, remedy } });
     say(explain(trouble));
-    process.exitCode = EXIT.failed;
+    process.exitCode = cause === "disk_failed" ? EXIT.refused : EXIT.failed;
   }
 }

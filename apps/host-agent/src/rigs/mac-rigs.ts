@@ -34,6 +34,7 @@ class MacRigs implements RigSource {
   private readonly mac: Mac;
   private readonly stopping = new AbortController();
   private readonly served = new Map<string, { supervisor: Supervisor; keeper: CabledKeeper }>();
+  private readonly warned = new Set<string>();
   private readonly discovery: Discovery;
   private serving: Promise<void> = Promise.resolve();
 
@@ -65,14 +66,11 @@ class MacRigs implements RigSource {
     if (orphans.length > 0) log.warn({ pids: orphans }, "Ended the children that a killed agent had left.");
     const caffeinate = this.keepAwake();
     const enrolments = new Loop(mac.clock, this.stopping.signal, async () => {
-      await this.followEnrolments(listener).catch((error: unknown) => {
-        log.warn({ error: messageOf(error) }, "Could not read which phones are enrolled.");
-      });
+      await this.followEnrolments(listener).catch((error: unknown) =>
+        this.warnOnce(`Could not read which phones are enrolled: ${messageOf(error)}`),
+      );
       return ENROLMENTS_EVERY_MS;
     });
-    if ((await enrolledPhones(mac.dataDir).catch(() => null))?.length === 0) {
-      log.warn({}, 'No phone is enrolled yet. Plug one in and run "truetap-agent setup".');
-    }
     enrolments.start();
     await Promise.all([this.discovery.follow(), enrolments.done]);
     await Promise.all([...this.served.values()].map(({ supervisor }) => supervisor.stop()));
@@ -90,7 +88,9 @@ class MacRigs implements RigSource {
   }
 
   private async followEnrolments(listener: RigListener): Promise<void> {
-    const enrolled = new Map((await enrolledPhones(this.mac.dataDir)).map((one) => [udidKey(one.udid), one]));
+    const found = await enrolledPhones(this.mac.dataDir, (why) => this.warnOnce(`${why.message} ${why.remedy}`));
+    if (found.length === 0) this.warnOnce('No phone is enrolled. Plug one in and run "truetap-agent setup".');
+    const enrolled = new Map(found.map((one) => [udidKey(one.udid), one]));
     for (const [key, enrolment] of enrolled) {
       const rig = this.served.get(key);
       if (!rig) this.add(key, enrolment, listener);
@@ -105,6 +105,11 @@ class MacRigs implements RigSource {
       await supervisor.stop();
       this.served.delete(key);
     }
+  }
+
+  private warnOnce(message: string): void {
+    if (!this.warned.has(message)) this.options.log.warn({}, message);
+    this.warned.add(message);
   }
 
   private add(key: string, enrolment: Enrolment, listener: RigListener): void {

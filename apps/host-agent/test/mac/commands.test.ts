@@ -1,4 +1,5 @@
 import { spawn, spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import { mkdir, readdir, readFile, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { strToU8, zipSync } from "fflate";
@@ -11,6 +12,9 @@ import { type BenchOptions, virtualMac } from "../support/mac";
 
 const patiently = { timeout: 40_000 };
 const CLOCK_JOB = "steps: [open_app: Clock]";
+
+const info = (name: string) =>
+  plist.build({ CFBundleIdentifier: `com.example.${name}`, CFBundleName: name, CFBundleShortVersionString: "2.1" });
 
 /** The built command, on a virtual Mac whose programs are real processes. */
 async function onMac(options: BenchOptions = {}) {
@@ -117,8 +121,6 @@ describe("truetap-agent run --udid", () => {
 
   it("starts a runner when none answers, installs an .ipa and an .app, and opens them by name", async () => {
     const { folder, noChildLeft, phone, run } = await onMac();
-    const info = (name: string) =>
-      plist.build({ CFBundleIdentifier: `com.example.${name}`, CFBundleName: name, CFBundleShortVersionString: "2.1" });
     await writeFile(join(folder, "shop.ipa"), zipSync({ "Payload/Shop.app/Info.plist": strToU8(info("Shop")) }));
     await mkdir(join(folder, "Bank.app"));
     await writeFile(join(folder, "Bank.app", "Info.plist"), info("Bank"));
@@ -146,13 +148,18 @@ describe("truetap-agent run --udid", () => {
 });
 
 describe("truetap-agent setup", () => {
-  it("builds, proves and enrols a phone, builds nothing when run again, and can forget it", async () => {
+  it("builds, proves and enrols a phone, keeps that build through a bad second try, and can forget it", async () => {
     const { agent, dataDir, json, mac, noChildLeft, phone, ran } = await onMac();
     expect(await json(["setup", "--name", "desk"])).toMatchObject({
       exitCode: 0,
       stderr: expect.stringMatching(/Building[\s\S]*Installing[\s\S]*Launching[\s\S]*input/),
       value: [{ udid: phone.udid, name: "desk", enrolled: true, cause: null }],
     });
+    expect(await json(["setup", "--team", "MISTYPED01"])).toMatchObject({
+      exitCode: 1,
+      value: [{ enrolled: true, cause: "signing_failed" }],
+    });
+    expect((await agent(["setup", "--wda-source", dataDir])).exitCode).toBe(2);
     expect(await json(["setup"])).toMatchObject({ exitCode: 0, value: [{ name: "desk" }] });
     expect([ran(`DEVELOPMENT_TEAM=${mac.runner.team}`).length, ran("install").length]).toEqual([1, 1]);
     await noChildLeft();
@@ -232,11 +239,16 @@ describe("truetap-agent start, on a Mac", () => {
     expect(alive(stranger.pid as number)).toBeTruthy();
   });
 
-  it("lends a phone to a command only between runs, and takes it back", async () => {
+  it("installs an uploaded build, lends the phone to a command only after that run, and takes it back", async () => {
     const { json, phone, serve } = await onMac({ settings: {} });
     const { dashboard, start } = await serve();
     void start();
-    const { attemptId } = await dashboard.offer("steps: [open_app: Clock, wait: 3, expect: Timers]", {}, phone.udid);
+    const ipa = Buffer.from(zipSync({ "Payload/Shop.app/Info.plist": strToU8(info("Shop")) }));
+    const sha256 = createHash("sha256").update(ipa).digest("hex");
+    const builds = [{ id: "b_1", name: "shop", bundleId: "com.example.Shop", version: "2.1", sha256 }];
+    dashboard.builds.set("b_1", ipa);
+    const job = "steps: [install_app: shop, open_app: Shop, wait: 3, expect: { app: Shop }]";
+    const { attemptId } = await dashboard.offer(job, { builds }, phone.udid);
     await dashboard.first(attemptId, "step_finished");
 
     expect(await json(["doctor"])).toMatchObject({ exitCode: 0 });

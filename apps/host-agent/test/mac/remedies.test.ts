@@ -1,3 +1,5 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { type Mac, survey } from "@truetap/device/mac";
 import type { MacPhone, VirtualMac } from "@truetap/virtual-iphone/mac";
 import { describe, expect, it } from "vitest";
@@ -147,6 +149,13 @@ describe("doctor", () => {
     spoil(phone);
     expect((await doctor(tools, phone.udid)).fault?.cause).toBe(cause);
     expect([...ran("launch"), ...ran("test-without-building")]).toEqual([]);
+  });
+
+  it("names a damaged enrolment, and still checks the other phones", async () => {
+    const { dataDir, tools } = await fastMac();
+    await writeFile(join(dataDir, "phones", "0000.json"), "{");
+    const { checks, fault } = await doctor(tools);
+    expect([fault?.message, checks.at(-1)]).toMatchObject([expect.stringContaining("0000.json"), { layer: "input" }]);
   });
 
   it("touches no phone that is neither enrolled nor named", async () => {

@@ -10,7 +10,7 @@ export * from "./runner/enrolment";
 export { Marks } from "./runner/marks";
 export { foreignRunner, installedId, ManagedRunner, type RestartOptions } from "./runner/runner";
 export { expiryWarning, signingTeams, type Team } from "./runner/signing";
-export { wdaVersion } from "./runner/source";
+export { holdsWda, wdaVersion } from "./runner/source";
 export { streamExposure, WIFI_REMEDY, wifiExposure } from "./runner/status";
 export { xcodeVersion } from "./runner/xcode";
 export { installService, uninstallService } from "./system/launchd";

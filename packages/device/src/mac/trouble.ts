@@ -92,7 +92,7 @@ const REMEDIES = {
   phone_in_use: [false, "Wait for that to finish."],
   launch_failed: [false, 'Run "truetap-agent doctor".'],
   devicectl_failed: [false, 'Run "truetap-agent doctor".'],
-  disk_failed: [true, "Free some space on the Mac, and check that the agent may write to its data folder."],
+  disk_failed: [true, "Check that the data folder is a folder that you may write to, and that the disk has room."],
   launchd_missing: [true, 'Only macOS has launchd. Elsewhere, have your service manager run "truetap-agent start".'],
   launchd_failed: [
     true,

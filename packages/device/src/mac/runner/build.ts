@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { mkdir, readdir, rm, writeFile } from "node:fs/promises";
+import { mkdir, readdir, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import type { Mac } from "../mac";
@@ -90,6 +90,10 @@ function buildFailure(exit: Finished, log: string, logPath: string): MacError {
   );
 }
 
+function removeFolder(path: string): Promise<void> {
+  return rm(path, { recursive: true, force: true });
+}
+
 /** One phone's build. Each has its own, so that rebuilding one never takes files from under another's runner. */
 export class Builder {
   readonly folder: string;
@@ -130,12 +134,33 @@ export class Builder {
     return writeJson(this.recordPath, BuildRecord.parse(record));
   }
 
+  /** A build that fails, as with a mistyped team, leaves the last one in place. */
   async build(udid: string, inputs: BuildInputs, wdaSource: string | null, signal?: AbortSignal): Promise<RunnerBuild> {
-    const { mac } = this;
-    const project = await wdaProject(mac, wdaSource, signal);
+    const project = await wdaProject(this.mac, wdaSource, signal);
+    const last = await this.last();
+    const aside = `${this.products}.last`;
     await this.discard();
+    await removeFolder(aside);
     // Products left by another SDK or profile would otherwise be reused.
-    await rm(this.products, { recursive: true, force: true });
+    await (last ? rename(this.products, aside) : removeFolder(this.products));
+    try {
+      return await this.compile(udid, inputs, project, signal);
+    } catch (error) {
+      await removeFolder(this.products);
+      if (last) await rename(aside, this.products).then(() => this.save(last));
+      throw error;
+    } finally {
+      await removeFolder(aside);
+    }
+  }
+
+  private async compile(
+    udid: string,
+    inputs: BuildInputs,
+    project: string,
+    signal?: AbortSignal,
+  ): Promise<RunnerBuild> {
+    const { mac } = this;
     await mkdir(this.folder, { recursive: true, mode: 0o700 });
     const args = [
       ["build-for-testing", "-project", project, "-scheme", "WebDriverAgentRunner"],

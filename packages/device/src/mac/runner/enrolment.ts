@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { z } from "zod";
 import { readJson, writeJson } from "../system/files";
+import { type Trouble, trouble } from "../trouble";
 import { udidKey } from "../udid";
 
 export const TeamId = z.string().regex(/^[A-Z0-9]{10}$/);
@@ -50,16 +51,21 @@ function enrolmentPath(dataDir: string, udid: string): string {
   return join(dataDir, "phones", `${encodeURIComponent(udidKey(udid))}.json`);
 }
 
-export async function enrolledPhones(dataDir: string): Promise<Enrolment[]> {
+/** One file that cannot be read must not take the other phones out of service, so it is only reported. */
+export async function enrolledPhones(dataDir: string, damaged?: (why: Trouble) => void): Promise<Enrolment[]> {
   const folder = join(dataDir, "phones");
   const names = await readdir(folder).catch((error: NodeJS.ErrnoException) => {
     if (error.code === "ENOENT") return [];
     throw error;
   });
-  const files = names.filter((name) => name.endsWith(".json")).sort();
-  return (await Promise.all(files.map((name) => readJson(join(folder, name), Enrolment)))).filter(
-    (one) => one !== null,
-  );
+  const enrolments: Enrolment[] = [];
+  for (const name of names.filter((one) => /^[^.].*\.json$/.test(one)).sort()) {
+    const path = join(folder, name);
+    const enrolment = await readJson(path, Enrolment);
+    if (enrolment) enrolments.push(enrolment);
+    else damaged?.(trouble("not_enrolled", `${path} is damaged or from a newer Truetap, so its phone is not served.`));
+  }
+  return enrolments;
 }
 
 export function enrolmentOf(dataDir: string, udid: string): Promise<Enrolment | null> {

@@ -22,6 +22,10 @@ export async function wdaVersion(wdaSource: string | null): Promise<string> {
   return (await readJson(join(wdaSource, "package.json"), z.object({ version: z.string() })))?.version ?? "unknown";
 }
 
+export function holdsWda(folder: string): boolean {
+  return existsSync(join(folder, PROJECT));
+}
+
 /** Through npm, so that the user's registry, proxy and certificates apply. No script of the package runs. */
 async function fetchPinned(mac: Mac, folder: string, signal?: AbortSignal): Promise<void> {
   const spec = `${PINNED.name}@${PINNED.version}`;
@@ -48,7 +52,7 @@ async function fetchPinned(mac: Mac, folder: string, signal?: AbortSignal): Prom
     await run("tar", "-xzf", tarball, "-C", staging);
     await rename(join(staging, "package"), folder).catch((error: unknown) => {
       // Another phone's build may have fetched it meanwhile.
-      if (!existsSync(join(folder, PROJECT))) throw error;
+      if (!holdsWda(folder)) throw error;
     });
   } finally {
     await rm(staging, { recursive: true, force: true });
@@ -58,8 +62,7 @@ async function fetchPinned(mac: Mac, folder: string, signal?: AbortSignal): Prom
 /** The path of WebDriverAgent's Xcode project, fetched on first use. */
 export async function wdaProject(mac: Mac, wdaSource: string | null, signal?: AbortSignal): Promise<string> {
   const folder = wdaSource ?? join(mac.dataDir, "wda", PINNED.version);
-  const project = join(folder, PROJECT);
-  if (wdaSource === null && !existsSync(project)) await fetchPinned(mac, folder, signal);
-  if (!existsSync(project)) throw new MacError("wda_unavailable", `${folder} holds no ${PROJECT}.`);
-  return project;
+  if (wdaSource === null && !holdsWda(folder)) await fetchPinned(mac, folder, signal);
+  if (!holdsWda(folder)) throw new MacError("wda_unavailable", `${folder} holds no ${PROJECT}.`);
+  return join(folder, PROJECT);
 }
