@@ -3,6 +3,7 @@ import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { PHONE_TOOLS } from "@truetap/protocol";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { invite } from "../dashboard/people";
 import { startDashboard, type TestDashboard } from "../support/dashboard";
 import { hasPostgres } from "../support/postgres";
 import { type Stack, startStack } from "../support/stack";
@@ -80,6 +81,22 @@ describe("the official MCP client", () => {
       expect((await call("tap", input)).isError).toBe(true);
     expect(stack.iphone.record.touches).toHaveLength(writes);
     await call("release_phone", { run });
+  });
+
+  it("can only read as a viewer, and cannot drive a phone that someone else holds", async () => {
+    const connectAs = async (role: "viewer" | "member") => {
+      const { token } = await (await invite(stack.dashboard, role)).trpc.tokens.create.mutate({ name: "MCP" });
+      return connect({ url: stack.dashboard.url, token });
+    };
+    const [viewer, member, holder] = [await connectAs("viewer"), await connectAs("member"), await connect()];
+    const { run } = await holder.call("take_phone", { phone: "desk" });
+
+    expect((await viewer.call("get_run", { run })).structuredContent?.status).toBe("running");
+    for (const [tool, input] of Object.entries({ take_phone: {}, queue_job: {}, cancel_run: { run }, home: { run } }))
+      expect((await viewer.call(tool, input)).text).toContain("needs the member role");
+    for (const tool of ["home", "release_phone"])
+      expect((await member.call(tool, { run })).text).toContain("has control of this phone");
+    await holder.call("release_phone", { run });
   });
 
   it("loses a phone that it leaves idle", async () => {
