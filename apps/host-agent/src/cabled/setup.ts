@@ -1,6 +1,7 @@
 import { diagnose } from "@truetap/device";
 import {
   asTrouble,
+  Builder,
   enrol,
   enrolmentOf,
   type Mac,
@@ -32,13 +33,7 @@ async function forget(mac: Mac, udid: string, { json }: SetupFlags): Promise<num
 }
 
 /** A phone is enrolled only once a runner of ours has answered on it and a drag has moved its screen. */
-async function prove(
-  loan: Loan,
-  settings: RunnerSettings,
-  rebuild: boolean,
-  progress: (line: string) => void,
-): Promise<void> {
-  if (rebuild) await loan.runner.builder.discard();
+async function prove(loan: Loan, settings: RunnerSettings, progress: (line: string) => void): Promise<void> {
   await loan.launch(settings);
   progress("Checking that input reaches the screen.");
   const fault = (await diagnose(loan.phone)).find((layer) => layer.ok === false);
@@ -61,7 +56,8 @@ async function setUp(mac: Mac, phone: ListedPhone, flags: SetupFlags, team: () =
   const progress = (line: string): void => say(`${name}: ${line}`);
   const loan = flags.enrolOnly ? null : await Loan.open(mac, phone, progress);
   try {
-    if (loan) await prove(loan, settings, flags.rebuild ?? false, progress);
+    if (flags.rebuild) await new Builder(mac, phone.udid).discard();
+    if (loan) await prove(loan, settings, progress);
     // Ended first, since a running agent launches its own as soon as the phone is enrolled.
     await loan?.runner.stop();
     await enrol(mac.dataDir, { udid: phone.udid, name, settings });

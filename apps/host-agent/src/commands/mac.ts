@@ -74,7 +74,7 @@ export function registerMacCommands(program: Command): void {
         "iproxy",
       ]),
     )
-    .addOption(new Option("--rebuild", "build again even if nothing has changed").conflicts("enrolOnly"))
+    .option("--rebuild", "build again even if nothing has changed")
     .option("--enrol-only", "leave building and installing to the host agent")
     .option("--forget", "stop serving the phone named by --udid")
     .addOption(dataOption())

@@ -5,7 +5,7 @@ export type { Device } from "./devicectl/devices";
 export { bootedSimulators } from "./devicectl/simulators";
 export { createMac, type Mac, type MacOptions } from "./mac";
 export { checkListed, type KnownPhone, knownPhones, type NamedDevice, type Survey, survey } from "./phones";
-export { iosOf, staleness } from "./runner/build";
+export { Builder, iosOf, staleness } from "./runner/build";
 export * from "./runner/enrolment";
 export { Marks } from "./runner/marks";
 export { foreignRunner, installedId, ManagedRunner, type RestartOptions } from "./runner/runner";

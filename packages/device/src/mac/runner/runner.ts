@@ -51,7 +51,7 @@ export async function requireUnlocked(commands: PhoneCommands): Promise<void> {
 
 /** The runner of one cabled phone: builds, installs, launches and ends it, and checks each of those with a read. */
 export class ManagedRunner {
-  readonly builder: Builder;
+  private readonly builder: Builder;
   /** The build in use, once a restart has got that far. */
   build: RunnerBuild | null = null;
   private forward: Forward;
