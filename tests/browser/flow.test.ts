@@ -4,6 +4,7 @@ import {
   expectResult,
   goTo,
   hasBrowser,
+  loaded,
   newPage,
   openAsAdmin,
   pageFaults,
@@ -17,7 +18,7 @@ const DATABASES = hasPostgres() ? (["embedded", "postgres"] as const) : (["embed
 
 describe.runIf(hasBrowser()).each(DATABASES)("the dashboard on the %s database", (database) => {
   it("runs a job, explains a divergence, blames a wedged rig, and keeps it all over a restart", async () => {
-    const stack = await startStack({ database, pages: true, examples: true });
+    const stack = await startStack({ database, pages: true, examples: true, phones: { desk: { scale: 1 } } });
     onTestFinished(stack.close);
     const { dashboard, iphone } = stack;
     const { browser } = await openAsAdmin(dashboard);
@@ -59,6 +60,7 @@ describe.runIf(hasBrowser()).each(DATABASES)("the dashboard on the %s database",
     await expectResult(page, "Cancelled");
 
     await goTo(page, "History");
+    await loaded(page);
     await dashboard.stop();
     await expect(page.getByText(/Reconnecting\. Last update \d\d:\d\d:\d\d/)).toBeVisible();
     await expect(page.getByRole("table", { name: "Runs" })).toContainText("Twenty-minute timer");

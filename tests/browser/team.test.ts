@@ -31,7 +31,7 @@ describe.runIf(hasBrowser())("a new team", () => {
       .trim()
       .split(" ");
     expect(program).toBe("truetap-agent");
-    const iphones = [new VirtualIphone(), new VirtualIphone({ faults: ["locked"] })];
+    const iphones = [new VirtualIphone({ scale: 1 }), new VirtualIphone({ scale: 1, faults: ["locked"] })];
     const runners = await Promise.all(iphones.map((iphone) => iphone.listen()));
     const data = tempFolder();
     const ours = [
