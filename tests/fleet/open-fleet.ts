@@ -27,8 +27,8 @@ export async function openFleet(url: string) {
     findBuilds: async () => [],
   });
   const server = new WebSocketServer({ host: "127.0.0.1", port: 0 });
-  server.on("connection", (socket, { headers }) =>
-    fleet.acceptHost(headers.authorization?.replace("Bearer ", "") ?? "", fromWebSocket(socket)),
+  server.on("connection", (ws, { headers, socket }) =>
+    fleet.acceptHost(headers.authorization?.replace("Bearer ", "") ?? "", fromWebSocket(ws, socket)),
   );
   await once(server, "listening");
   onTestFinished(async () => {

@@ -15,6 +15,8 @@ type Message<T extends ServerMessage["type"]> = Extract<ServerMessage, { type: T
 export type Offer = Message<"offer">;
 export type Hello = Extract<HostMessage, { type: "hello" }>;
 
+const EVENTS_IN_MESSAGE = 500;
+
 export const PASSED: AttemptResult = { outcome: "passed", cause: null, message: null };
 
 export function rigReport(key: string, differences: Partial<RigReport> = {}): RigReport {
@@ -50,6 +52,7 @@ export function tapEvents(step: number, screenshot: string | null = null): Event
 export class HeldAttempt {
   acknowledged = 0;
   finished = false;
+  private sent = 0;
   readonly events: (EventBody & { seq: number; at: number })[] = [];
 
   constructor(
@@ -57,14 +60,25 @@ export class HeldAttempt {
     readonly offer: Offer,
   ) {}
 
-  /** Numbers the events and sends them, and resolves when they are acknowledged. */
-  async tell(...bodies: EventBody[]): Promise<void> {
-    const { attemptId } = this.offer;
-    const events = bodies.map((body, index) => ({ ...body, seq: this.events.length + index + 1, at: Date.now() }));
-    const last = this.events.push(...events);
+  /** Numbers the events and delivers them as the host agent does, with one message in flight at a time. */
+  record(...bodies: EventBody[]): void {
+    for (const body of bodies) this.events.push({ ...body, seq: this.events.length + 1, at: Date.now() });
     this.finished ||= bodies.at(-1)?.type === "attempt_finished";
-    this.host.send({ type: "events", attemptId, events });
-    while (this.acknowledged < last) await once(this.host, `ack ${attemptId}`);
+    queueMicrotask(() => this.deliver());
+  }
+
+  deliver(again = false): void {
+    if ((!again && this.sent > this.acknowledged) || this.events.length <= this.acknowledged) return;
+    const events = this.events.slice(this.acknowledged, this.acknowledged + EVENTS_IN_MESSAGE);
+    this.sent = this.acknowledged + events.length;
+    this.host.send({ type: "events", attemptId: this.offer.attemptId, events });
+  }
+
+  /** Records the events, and resolves when they are acknowledged. */
+  async tell(...bodies: EventBody[]): Promise<void> {
+    this.record(...bodies);
+    const last = this.events.length;
+    while (this.acknowledged < last) await once(this.host, `ack ${this.offer.attemptId}`);
   }
 
   finish(result: AttemptResult = PASSED): Promise<void> {
@@ -112,8 +126,7 @@ export class ScriptedHost extends EventEmitter {
     ];
     socket.once("close", () => timers.forEach(clearInterval));
     for (const attemptId of this.offers.keys()) this.send({ type: "accept", attemptId });
-    for (const [attemptId, { events, acknowledged }] of this.held)
-      if (events.length > acknowledged) this.send({ type: "events", attemptId, events: events.slice(acknowledged) });
+    for (const attempt of this.held.values()) attempt.deliver(true);
     return this;
   }
 
@@ -170,6 +183,7 @@ export class ScriptedHost extends EventEmitter {
     if (!attempt) return;
     attempt.acknowledged = Math.max(attempt.acknowledged, seq);
     if (attempt.finished && seq === attempt.events.length) this.held.delete(attemptId);
+    attempt.deliver();
     this.emit(`ack ${attemptId}`);
   }
 }

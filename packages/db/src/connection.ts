@@ -28,8 +28,14 @@ export async function connectPostgres(url: string): Promise<Connection> {
       keep_alive: 10,
       backoff: (attempts) => Math.min(0.1 * attempts, 2),
       onnotice: false,
-      // A process that freezes inside a transaction must not hold the others' locks for long.
-      connection: { application_name: "truetap", TimeZone: "UTC", idle_in_transaction_session_timeout: 60_000 },
+      connection: {
+        application_name: "truetap",
+        TimeZone: "UTC",
+        // A process that freezes inside a transaction must not hold the others' locks for long.
+        idle_in_transaction_session_timeout: 60_000,
+        // Compiling a statement takes far longer than any of ours runs.
+        jit: "off",
+      },
     });
     const [server] = await client`select current_setting('server_version_num')::int / 10000 as version`;
     if (server?.version < OLDEST_POSTGRES) throw new Error(`it is version ${server?.version}`);

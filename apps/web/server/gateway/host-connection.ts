@@ -9,8 +9,8 @@ import { parseMessage } from "./parse";
 import { RigBook } from "./rig-book";
 import { CLOSE, type Socket } from "./socket";
 
-/** Each is far above what a host with its most phones does. docs/faults.md states them. */
-export const HOST_LIMITS = {
+/** Each is far above what a host with its most phones does. docs/deploy.md states them. */
+const HOST_LIMITS = {
   rigs: 256,
   messagesPerSecond: 10_000,
   /** Received, and not yet stored. */

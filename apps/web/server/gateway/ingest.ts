@@ -22,6 +22,8 @@ interface Waiting extends Delivery {
 
 /** Bounds how long one commit can keep the next one waiting. */
 const GROUP_MAX_BYTES = 1024 * 1024;
+/** Once commits are being shared they start this far apart, since ten small ones cost far more than one large. */
+const CROWDED_COMMIT_MS = 25;
 
 /** One attempt's timeline as a group adds to it. */
 interface Growth extends Appended {
@@ -105,7 +107,11 @@ export class Ingest {
 
   private async drain(): Promise<void> {
     this.draining = true;
-    while (this.waiting.length > 0) await this.commit(this.nextGroup());
+    while (this.waiting.length > 0) {
+      const group = this.nextGroup();
+      const crowded = group.length > 1 && this.waiting.length === 0;
+      await Promise.all([this.commit(group), crowded && this.context.clock.sleep(CROWDED_COMMIT_MS)]);
+    }
     this.draining = false;
   }
 

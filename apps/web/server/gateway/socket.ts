@@ -1,3 +1,4 @@
+import type { Writable } from "node:stream";
 import type { WebSocket } from "ws";
 
 /** The WebSocket close codes that the gateway gives. */
@@ -21,7 +22,7 @@ const BACKLOG_MAX_BYTES = 64 * 1024 * 1024;
 const REASON_MAX_BYTES = 123;
 const CLOSE_WAIT_MS = 1000;
 
-export function fromWebSocket(ws: WebSocket): Socket {
+export function fromWebSocket(ws: WebSocket, stream: Writable): Socket {
   // Every error is followed by `close`, and one with no listener would end the process.
   ws.on("error", () => {});
   return {
@@ -31,6 +32,11 @@ export function fromWebSocket(ws: WebSocket): Socket {
     },
     send: (data) => {
       if (ws.bufferedAmount > BACKLOG_MAX_BYTES) ws.terminate();
+      // One commit acknowledges many of a host's attempts, and their messages then leave in one write.
+      if (!stream.writableCorked) {
+        stream.cork();
+        process.nextTick(() => stream.uncork());
+      }
       return new Promise((resolve) => ws.send(data, () => resolve()));
     },
     close: (code, reason) => {

@@ -37,7 +37,7 @@ function forHosts(accept: "acceptHost" | "acceptFrames"): SocketRoute {
     const id = await admitHost(services, headers);
     return {
       stillAllowed: async () => (await identifyHost(services.db, headers)) === id,
-      accept: (socket) => services.fleet[accept](id, fromWebSocket(socket)),
+      accept: (socket) => services.fleet[accept](id, fromWebSocket(socket, request.socket)),
     };
   };
 }
@@ -78,7 +78,7 @@ function forViewers(
 export const socketRoutes = new Map<string, SocketRoute>([
   [HOST_ROUTES.socket, forHosts("acceptHost")],
   [HOST_ROUTES.frames, forHosts("acceptFrames")],
-  [VIEWER_ROUTE, forViewers(({ fleet }, socket) => fleet.acceptViewer(fromWebSocket(socket)))],
+  [VIEWER_ROUTE, forViewers(({ fleet }, socket, request) => fleet.acceptViewer(fromWebSocket(socket, request.socket)))],
   [
     TRPC_PATH,
     forViewers((services, socket, request, caller) => {

@@ -132,7 +132,7 @@ export type EventBody = z.infer<typeof EventBody>;
 
 /** `seq` counts from 1 within an attempt, with no gaps. `at` is the host's wall time in ms, for display only. */
 export type RunEvent = EventBody & { seq: number; at: number };
-const stamped = bodies.map((body) => z.object({ seq: z.int().min(1), at: z.number(), ...body.shape }));
+const stamped = bodies.map((body): unknown => z.object({ seq: z.int().min(1), at: z.number(), ...body.shape }));
 // Not an intersection, which zod would merge again for every event that a fleet sends.
 export const RunEvent = z.discriminatedUnion("type", stamped as [z.ZodObject]) as unknown as z.ZodType<RunEvent>;
 export type EventOf<T extends EventBody["type"]> = Extract<RunEvent, { type: T }>;
