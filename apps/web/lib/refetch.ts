@@ -5,6 +5,7 @@ import type { Outputs } from "./api";
 type Topic = Change["topic"];
 
 const REST_MS = 150;
+const TIMELINE_REST_MS = 40;
 /** A page that is slow to refetch rests for longer, so a busy fleet cannot keep it or the server fully occupied. */
 const REST_PER_MS_SPENT = 2;
 
@@ -38,6 +39,20 @@ function isStale({ queryKey }: Query, changes: readonly Change[]): boolean {
 
 /** The stream says only what changed. This reads it again, one round at a time, and never misses the last change. */
 export function createRefetcher(queries: QueryClient): (changes: readonly Change[]) => void {
+  // A timeline asks only for what is new, so it keeps a quicker pace of its own and never waits behind a list.
+  const [timelines, others] = [
+    createLane(queries, TIMELINE_REST_MS, 0),
+    createLane(queries, REST_MS, REST_PER_MS_SPENT),
+  ];
+  return (changes) => {
+    const stale = queries.getQueryCache().findAll({ predicate: (query) => isStale(query, changes) });
+    const isTimeline = ({ queryKey }: Query): boolean => (queryKey[0] as string[])[0] === "timeline";
+    timelines(stale.filter(isTimeline));
+    others(stale.filter((query) => !isTimeline(query)));
+  };
+}
+
+function createLane(queries: QueryClient, restMs: number, restPerMsSpent: number): (stale: Query[]) => void {
   const waiting = new Set<Query>();
   let running = false;
 
@@ -53,13 +68,13 @@ export function createRefetcher(queries: QueryClient): (changes: readonly Change
         { predicate: (query) => round.has(query), refetchType: document.hidden ? "none" : "active" },
         { cancelRefetch: false },
       );
-      await new Promise((resume) => setTimeout(resume, REST_MS + REST_PER_MS_SPENT * (performance.now() - began)));
+      await new Promise((resume) => setTimeout(resume, restMs + restPerMsSpent * (performance.now() - began)));
     }
     running = false;
   }
 
-  return (changes) => {
-    for (const query of queries.getQueryCache().getAll()) if (isStale(query, changes)) waiting.add(query);
+  return (stale) => {
+    for (const query of stale) waiting.add(query);
     if (!running) void drain();
   };
 }

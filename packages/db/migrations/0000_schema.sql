@@ -497,8 +497,7 @@ CREATE INDEX "rig_transitions_of_health" ON "rig_transitions" USING btree ("phon
 CREATE INDEX "attempt_evidence_by_hash" ON "attempt_evidence" USING btree ("hash");--> statement-breakpoint
 CREATE UNIQUE INDEX "attempts_of_run" ON "attempts" USING btree ("run_id","number");--> statement-breakpoint
 CREATE UNIQUE INDEX "attempts_one_live_per_phone" ON "attempts" USING btree ("phone_id") WHERE state in ('offered', 'started');--> statement-breakpoint
-CREATE UNIQUE INDEX "attempts_one_live_per_run" ON "attempts" USING btree ("run_id") WHERE state in ('offered', 'started');--> statement-breakpoint
-CREATE INDEX "attempts_live_by_host" ON "attempts" USING btree ("host_id") WHERE state in ('offered', 'started');--> statement-breakpoint
+CREATE UNIQUE INDEX "attempts_one_live_per_run" ON "attempts" USING btree ("run_id") WHERE finished_at is null;--> statement-breakpoint
 CREATE UNIQUE INDEX "runs_in_order" ON "runs" USING btree ("position");--> statement-breakpoint
 CREATE INDEX "runs_by_job" ON "runs" USING btree ("job_name","position");--> statement-breakpoint
 CREATE INDEX "runs_by_job_outcome" ON "runs" USING btree ("job_name","outcome","position");--> statement-breakpoint
@@ -510,9 +509,9 @@ CREATE INDEX "runs_by_person" ON "runs" USING btree ("queued_by_id","started_at"
 CREATE INDEX "runs_by_finish" ON "runs" USING btree ("finished_at") WHERE finished_at is not null;--> statement-breakpoint
 CREATE INDEX "runs_by_frozen_job" ON "runs" USING btree ("job_hash");--> statement-breakpoint
 CREATE INDEX "runs_unfinished" ON "runs" USING btree ("status","position") WHERE status <> 'finished';--> statement-breakpoint
-CREATE INDEX "runs_waiting" ON "runs" USING btree ("pin","lane","priority" DESC NULLS FIRST,"position") WHERE status = 'queued' and attempt_id is null;--> statement-breakpoint
+CREATE INDEX "runs_waiting" ON "runs" USING btree ("pin","lane","priority" DESC NULLS FIRST,"position") WHERE coalesce(attempt_id, status) = 'queued';--> statement-breakpoint
 CREATE INDEX "runs_cancelling" ON "runs" USING btree ("attempt_id") WHERE status = 'running' and cancelled_by is not null;--> statement-breakpoint
-CREATE INDEX "runs_expiring" ON "runs" USING btree ("expires_at") WHERE status = 'queued' and attempt_id is null;--> statement-breakpoint
+CREATE INDEX "runs_expiring" ON "runs" USING btree ("expires_at") WHERE status = 'queued';--> statement-breakpoint
 CREATE UNIQUE INDEX "runs_queued_once" ON "runs" USING btree ("queued_by_id","idempotency_key") WHERE idempotency_key is not null;--> statement-breakpoint
 CREATE INDEX "accounts_by_user" ON "accounts" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "api_tokens_by_user" ON "api_tokens" USING btree ("user_id");--> statement-breakpoint

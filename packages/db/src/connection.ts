@@ -2,6 +2,13 @@ import postgres from "postgres";
 
 const OLDEST_POSTGRES = 15;
 
+export const PLANNING = {
+  // Compiling a statement takes far longer than any of ours runs.
+  jit: "off",
+  // A prepared plan that was made while a table was small is still in use when a batch has filled it.
+  enable_seqscan: "off",
+};
+
 export interface Connection {
   kind: "postgres" | "embedded";
   client: postgres.Sql;
@@ -33,8 +40,7 @@ export async function connectPostgres(url: string): Promise<Connection> {
         TimeZone: "UTC",
         // A process that freezes inside a transaction must not hold the others' locks for long.
         idle_in_transaction_session_timeout: 60_000,
-        // Compiling a statement takes far longer than any of ours runs.
-        jit: "off",
+        ...PLANNING,
       },
     });
     const [server] = await client`select current_setting('server_version_num')::int / 10000 as version`;

@@ -102,12 +102,14 @@ export class HostConnection {
     if (!this.heard) this.owner.presenceChanged();
     this.silentMs = 0;
     const excess = this.excess(data.length);
-    if (excess) return this.close(CLOSE.refused, excess);
+    if (excess) this.close(CLOSE.refused, excess);
+    else this.read(data);
+  }
 
-    const parsed = parseMessage(HostMessage, data);
-    if ("problem" in parsed) return this.close(CLOSE.malformed, `a message was malformed: ${parsed.problem}`);
-    const { message } = parsed;
-    if (message.type === "hello" && !this.speaker) this.hello(message);
+  private read(data: string | Uint8Array): void {
+    const { message, problem } = parseMessage(HostMessage, data);
+    if (!message) this.close(CLOSE.malformed, `a message was malformed: ${problem}`);
+    else if (message.type === "hello" && !this.speaker) this.hello(message);
     else if (message.type !== "hello" && this.speaker) this.handle(this.speaker, message, data.length);
     else this.close(CLOSE.malformed, "hello must come first, and only once");
   }
@@ -122,8 +124,10 @@ export class HostConnection {
 
   private hello(hello: Hello): void {
     const { context, hostId, openedAt } = this;
-    if (hello.protocol < 1 || hello.protocol > HOST_PROTOCOL_VERSION)
-      return this.close(CLOSE.refused, `this dashboard speaks protocols up to ${HOST_PROTOCOL_VERSION}. Upgrade it`);
+    if (hello.protocol < 1 || hello.protocol > HOST_PROTOCOL_VERSION) {
+      this.close(CLOSE.refused, `this dashboard speaks protocols up to ${HOST_PROTOCOL_VERSION}. Upgrade it`);
+      return;
+    }
     this.state = "greeting";
     this.speaker = { hostId, outboxId: hello.outboxId };
     const arrivedAt = context.clock.now();
@@ -146,36 +150,47 @@ export class HostConnection {
     const { context, hostId } = this;
     switch (message.type) {
       case "heartbeat":
-        return this.send({ type: "heartbeat_ack", id: message.id });
-      case "events":
-        return this.track(
+        this.send({ type: "heartbeat_ack", id: message.id });
+        break;
+      case "events": {
+        const stored = this.owner.ingest.submit({
+          attemptId: message.attemptId,
+          events: message.events,
+          hostId,
           bytes,
-          this.owner.ingest.submit({ ...message, hostId, bytes }).then((ack) => this.send(ack)),
-        );
-      case "renew":
-        return this.inTurn(bytes, async () => {
-          const held = await renewLeases(context.db, hostId, message.attempts, TIMING.lease);
-          this.send({
-            type: "renewed",
-            id: message.id,
-            held,
-            lost: message.attempts.filter((id) => !held.includes(id)),
-          });
         });
+        this.track(
+          bytes,
+          stored.then((ack) => this.send(ack)),
+        );
+        break;
+      }
+      case "renew":
+        this.inTurn(bytes, () => this.renew(message.id, message.attempts));
+        break;
       case "accept":
-        return this.inTurn(bytes, async () =>
+        this.inTurn(bytes, async () =>
           this.send(await transact(context, (tx) => accept(tx, speaker, message.attemptId))),
         );
+        break;
       case "decline":
-        return this.inTurn(bytes, () => transact(context, (tx) => decline(tx, speaker, message.attemptId)));
+        this.inTurn(bytes, () => transact(context, (tx) => decline(tx, speaker, message.attemptId)));
+        break;
       case "rigs":
         this.book.noteReports(message.rigs, context.clock.now() + this.skewMs - message.sentAt);
-        if (this.book.rigs > HOST_LIMITS.rigs) return this.close(CLOSE.refused, `it has over ${HOST_LIMITS.rigs} rigs`);
-        return this.inTurn(bytes, () => this.storeRigs());
+        if (this.book.rigs > HOST_LIMITS.rigs) this.close(CLOSE.refused, `it has over ${HOST_LIMITS.rigs} rigs`);
+        this.inTurn(bytes, () => this.storeRigs());
+        break;
       case "rig_transition":
         this.book.noteTransition(message);
-        return this.inTurn(bytes, () => this.storeRigs());
+        this.inTurn(bytes, () => this.storeRigs());
+        break;
     }
+  }
+
+  private async renew(id: number, attempts: string[]): Promise<void> {
+    const held = await renewLeases(this.context.db, this.hostId, attempts, TIMING.lease);
+    this.send({ type: "renewed", id, held, lost: attempts.filter((attemptId) => !held.includes(attemptId)) });
   }
 
   private async storeRigs(): Promise<void> {

@@ -5,7 +5,7 @@ import type { z } from "zod";
 const UNSTORABLE = /\\u(0000|d[89a-f])/i;
 
 /** The message, or what is wrong with it in a few words that quote none of it. */
-export function parseMessage<T>(schema: z.ZodType<T>, data: string | Uint8Array): { message: T } | { problem: string } {
+export function parseMessage<T>(schema: z.ZodType<T>, data: string | Uint8Array): { message?: T; problem?: string } {
   if (typeof data !== "string") return { problem: "it is not text" };
   try {
     const json: unknown = JSON.parse(data);

@@ -43,9 +43,9 @@ export class Viewers {
     this.viewers.add(viewer);
     socket.listen({
       message: (data) => {
-        const parsed = parseMessage(WatchMessage, data);
-        if ("problem" in parsed) socket.close(CLOSE.malformed, `a message was malformed: ${parsed.problem}`);
-        else this.watch(viewer, parsed.message);
+        const { message, problem } = parseMessage(WatchMessage, data);
+        if (message) this.watch(viewer, message);
+        else socket.close(CLOSE.malformed, `a message was malformed: ${problem}`);
       },
       closed: () => {
         this.viewers.delete(viewer);

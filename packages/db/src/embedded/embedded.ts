@@ -6,7 +6,7 @@ import type { Duplex } from "node:stream";
 import { Worker } from "node:worker_threads";
 import { lockFolder } from "@truetap/folder-lock";
 import postgres from "postgres";
-import { type Connection, DatabaseRefused } from "../connection";
+import { type Connection, DatabaseRefused, PLANNING } from "../connection";
 import { workerSocket } from "./worker-socket";
 
 const CHECKPOINT_EVERY_MS = 60_000;
@@ -87,7 +87,8 @@ export async function connectEmbedded(dir: string, onError: (error: unknown) => 
       for (const listener of listeners.get(channel) ?? []) listener(payload);
     },
   });
-  await client`set time zone 'UTC'`;
+  for (const [name, value] of Object.entries({ TimeZone: "UTC", ...PLANNING }))
+    await client`select set_config(${name}, ${value}, false)`;
   const maintenance = setInterval(() => maintain(client).catch(onError), CHECKPOINT_EVERY_MS).unref();
 
   return {

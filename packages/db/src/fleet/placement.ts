@@ -2,7 +2,7 @@ import type { Job, PhoneState, Variables } from "@truetap/protocol";
 import { sql } from "drizzle-orm";
 import type { Queryable } from "../database";
 import { phoneCause, phoneState } from "../phone-state";
-import { type Hold, LIVE, type Needs, NOW } from "../schema";
+import { type Hold, LIVE, type Needs, NOW, WAITING } from "../schema";
 import { asJson, milliseconds, rows, textArray } from "../sql";
 
 /** A phone, with what its host can do. */
@@ -22,7 +22,6 @@ export interface Candidate {
 
 const CANDIDATE = sql`phones.id, phones.name, udid, model, ios, tags, managed, host_id, actions, models,
   case when 'draining' in (phones.hold, hosts.hold) then 'draining' else coalesce(phones.hold, hosts.hold) end as hold`;
-const WAITING = sql`status = 'queued' and attempt_id is null`;
 const FREE = sql`rig_state = 'ready' and input_proven and retired_at is null and hosts.online
   and (rest_until is null or rest_until <= ${NOW})
   and not exists (select from attempts where phone_id = phones.id and ${LIVE})`;
@@ -123,12 +122,12 @@ export function claimRuns(db: Queryable, pairings: Pairing[], offerMs: number): 
       insert into attempts (id, run_id, number, phone_id, host_id, state, lease_until)
       select "attemptId", "runId", run.attempts + 1, "phoneId", phone.host_id, 'offered', ${NOW} + ${milliseconds(offerMs)}
       from jsonb_to_recordset(${asJson(pairings)}) pair("attemptId" text, "runId" text, "phoneId" text),
-      lateral (select attempts from runs where id = "runId" and ${WAITING} for no key update skip locked) run,
+      lateral (select attempts, ${WAITING} as waiting from runs where id = "runId" offset 0 for no key update skip locked) run,
       lateral (
         select host_id from phones join hosts on hosts.id = host_id where phones.id = "phoneId" and ${FREE}
         for no key update of phones skip locked
       ) phone
-      on conflict do nothing returning id, run_id, phone_id, host_id
+      where waiting on conflict do nothing returning id, run_id, phone_id, host_id
     ), run as (
       update runs set attempt_id = offered.id from offered where runs.id = run_id
       returning runs.id, position, job_hash, vars, model, idle_seconds

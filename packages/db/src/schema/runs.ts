@@ -31,6 +31,12 @@ export interface Needs {
   models: string[];
 }
 
+/**
+ * Queued, and offered to no phone. It is spelled as no other index's condition is: the queue fills faster than
+ * statistics are taken, and a planner that believes it empty would read it whole through whichever index is smallest.
+ */
+export const WAITING = sql`coalesce(attempt_id, status) = 'queued'`;
+
 export const runs = pgTable(
   "runs",
   {
@@ -94,31 +100,24 @@ export const runs = pgTable(
     inputTokens: bigint({ mode: "number" }).notNull().default(0),
     outputTokens: bigint({ mode: "number" }).notNull().default(0),
   },
-  (table) => {
-    const waiting = sql`status = 'queued' and attempt_id is null`;
-    return [
-      uniqueIndex("runs_in_order").on(table.position),
-      index("runs_by_job").on(table.jobName, table.position),
-      index("runs_by_job_outcome").on(table.jobName, table.outcome, table.position),
-      index("runs_by_phone").on(table.phoneId, table.position),
-      index("runs_by_outcome").on(table.outcome, table.position),
-      index("runs_by_cause").on(table.cause, table.position).where(sql`cause is not null`),
-      index("runs_by_batch").on(table.batchId, table.position).where(sql`batch_id is not null`),
-      index("runs_by_person").on(table.queuedById, table.startedAt),
-      index("runs_by_finish").on(table.finishedAt).where(sql`finished_at is not null`),
-      index("runs_by_frozen_job").on(table.jobHash),
-      index("runs_unfinished").on(table.status, table.position).where(sql`status <> 'finished'`),
-      index("runs_waiting")
-        .on(table.pin, table.lane, table.priority.desc().nullsFirst(), table.position)
-        .where(waiting),
-      index("runs_cancelling").on(table.attemptId).where(sql`status = 'running' and cancelled_by is not null`),
-      index("runs_expiring").on(table.expiresAt).where(waiting),
-      uniqueIndex("runs_queued_once")
-        .on(table.queuedById, table.idempotencyKey)
-        .where(sql`idempotency_key is not null`),
-      check("runs_outcome_when_finished", sql`(status = 'finished') = (outcome is not null)`),
-    ];
-  },
+  (table) => [
+    uniqueIndex("runs_in_order").on(table.position),
+    index("runs_by_job").on(table.jobName, table.position),
+    index("runs_by_job_outcome").on(table.jobName, table.outcome, table.position),
+    index("runs_by_phone").on(table.phoneId, table.position),
+    index("runs_by_outcome").on(table.outcome, table.position),
+    index("runs_by_cause").on(table.cause, table.position).where(sql`cause is not null`),
+    index("runs_by_batch").on(table.batchId, table.position).where(sql`batch_id is not null`),
+    index("runs_by_person").on(table.queuedById, table.startedAt),
+    index("runs_by_finish").on(table.finishedAt).where(sql`finished_at is not null`),
+    index("runs_by_frozen_job").on(table.jobHash),
+    index("runs_unfinished").on(table.status, table.position).where(sql`status <> 'finished'`),
+    index("runs_waiting").on(table.pin, table.lane, table.priority.desc().nullsFirst(), table.position).where(WAITING),
+    index("runs_cancelling").on(table.attemptId).where(sql`status = 'running' and cancelled_by is not null`),
+    index("runs_expiring").on(table.expiresAt).where(sql`status = 'queued'`),
+    uniqueIndex("runs_queued_once").on(table.queuedById, table.idempotencyKey).where(sql`idempotency_key is not null`),
+    check("runs_outcome_when_finished", sql`(status = 'finished') = (outcome is not null)`),
+  ],
 );
 export type Run = typeof runs.$inferSelect;
 
@@ -161,8 +160,7 @@ export const attempts = pgTable(
   (table) => [
     uniqueIndex("attempts_of_run").on(table.runId, table.number),
     uniqueIndex("attempts_one_live_per_phone").on(table.phoneId).where(LIVE),
-    uniqueIndex("attempts_one_live_per_run").on(table.runId).where(LIVE),
-    index("attempts_live_by_host").on(table.hostId).where(LIVE),
+    uniqueIndex("attempts_one_live_per_run").on(table.runId).where(sql`finished_at is null`),
   ],
 );
 export type Attempt = typeof attempts.$inferSelect;
