@@ -23,6 +23,7 @@ export type Say = (line: string) => void;
 export class Loan {
   readonly runner: ManagedRunner;
   readonly phone: Phone;
+  private readonly marks: Marks;
 
   private constructor(
     private readonly mac: Mac,
@@ -30,6 +31,7 @@ export class Loan {
     readonly enrolment: Enrolment | null,
     private readonly say: Say,
   ) {
+    this.marks = new Marks(mac.dataDir, device.udid, "command");
     this.runner = new ManagedRunner(mac, device.udid);
     this.phone = createPhone({
       transport: httpTransport({ connect: () => this.runner.connect(RUNNER_PORT) }),
@@ -69,24 +71,24 @@ export class Loan {
   async close(): Promise<void> {
     await this.phone.close();
     await this.runner.stop();
-    if (this.enrolment) new Marks(this.mac.dataDir, this.device.udid).lift("command");
+    if (this.enrolment) this.marks.lift();
   }
 
   private async borrow(): Promise<void> {
-    const { clock, dataDir } = this.mac;
-    const marks = new Marks(dataDir, this.device.udid);
+    const { clock } = this.mac;
+    const { marks } = this;
     const name = nameOf(this.device);
-    if (!marks.put("command")) {
-      throw new MacError(
-        "phone_in_use",
-        `Another truetap-agent command (pid ${marks.holder("command")}) is using ${name}.`,
-      );
+    marks.put();
+    const rival = marks.holder("command");
+    if (rival !== null) {
+      marks.lift();
+      throw new MacError("phone_in_use", `Another truetap-agent command (pid ${rival}) is using ${name}.`);
     }
     const free = (): boolean => marks.holder("agent") === null;
     if (await eventually(clock, { withinMs: 1000, everyMs: 100 }, free)) return;
     this.say(`Waiting for the host agent to finish what it is doing on ${name}.`);
     if (await eventually(clock, { withinMs: AGENT_WAIT_MS, everyMs: 250 }, free)) return;
-    marks.lift("command");
+    marks.lift();
     throw new MacError("phone_in_use", `The host agent has been using ${name} for ${AGENT_WAIT_MS / 60_000} minutes.`);
   }
 }

@@ -34,7 +34,7 @@ export class CabledKeeper implements Keeper {
     runnerExited: () => void,
   ) {
     this.runner = new ManagedRunner(mac, enrolment.udid, runnerExited);
-    this.marks = new Marks(mac.dataDir, enrolment.udid);
+    this.marks = new Marks(mac.dataDir, enrolment.udid, "agent");
   }
 
   get device(): NamedDevice | null {
@@ -58,19 +58,20 @@ export class CabledKeeper implements Keeper {
   }
 
   take(): Trouble | null {
+    let pid: number | null = null;
     try {
-      this.marks.put("agent");
+      this.marks.put();
+      pid = this.marks.holder("command");
     } catch {
       // A full disk must not take every phone out of service for want of a mark.
     }
-    const pid = this.marks.holder("command");
     return pid === null
       ? null
       : trouble("phone_in_use", `A truetap-agent command on the Mac (pid ${pid}) is using the phone.`);
   }
 
   giveBack(): void {
-    this.marks.lift("agent");
+    this.marks.lift();
   }
 
   obstacle(): Trouble | null {

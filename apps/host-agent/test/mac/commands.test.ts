@@ -6,7 +6,7 @@ import { strToU8, zipSync } from "fflate";
 import plist from "plist";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { corpusPath, hasCorpus, needs } from "../../../../tests/support/needs";
-import { scratchFolder, servedIphone, truetapAgent } from "../support/command";
+import { says, scratchFolder, servedIphone, truetapAgent } from "../support/command";
 import { ScriptedDashboard, TOKEN } from "../support/dashboard";
 import { type BenchOptions, virtualMac } from "../support/mac";
 
@@ -132,6 +132,19 @@ describe("truetap-agent run --udid", () => {
     await noChildLeft();
   });
 
+  it("gives an enrolled phone to one command at a time, and to the next at once after kill -9", async () => {
+    const { agent, folder, noChildLeft, phone, run } = await onMac({ settings: {} });
+    await writeFile(join(folder, "long.yaml"), "steps: [open_app: Notes, wait: 50]");
+    const first = agent(["run", "long.yaml", "--udid", phone.udid]);
+    await says(first.stdout, "open_app");
+    expect(await run(CLOCK_JOB)).toMatchObject({ exitCode: 3, value: { cause: "phone_in_use" } });
+
+    first.kill("SIGKILL");
+    await first;
+    expect(await run(CLOCK_JOB)).toMatchObject({ exitCode: 0 });
+    await noChildLeft();
+  });
+
   it("refuses a UDID that is no iPhone's, and a file that is no app", async () => {
     const { agent, folder, phone } = await onMac();
     await writeFile(join(folder, "job.yaml"), CLOCK_JOB);
@@ -180,6 +193,18 @@ describe("truetap-agent setup", () => {
       exitCode: 1,
       value: [{ enrolled: false, cause: "developer_untrusted" }],
     });
+  });
+
+  it("needs neither the lock state nor Xcode's version, and gives xcodebuild no secret", async () => {
+    const { folder, json, mac } = await onMac();
+    const bin = join(folder, "mac", "bin");
+    const wrappers = await pathOf({
+      xcrun: `[ "$4" = lockState ] && exit 64\nexec '${bin}/xcrun' "$@"`,
+      xcodebuild: `[ "$1" = -version ] && exit 64\nenv >> '${folder}/seen'\nexec '${bin}/xcodebuild' "$@"`,
+    });
+    const env = { PATH: `${wrappers}:${mac.env.PATH}`, TRUETAP_HOST_TOKEN: TOKEN, ANTHROPIC_API_KEY: TOKEN };
+    expect(await json(["setup"], env)).toMatchObject({ exitCode: 0 });
+    expect(await readFile(join(folder, "seen"), "utf8")).not.toContain(TOKEN);
   });
 
   it("uses no WebDriverAgent but the one that it pins", async () => {

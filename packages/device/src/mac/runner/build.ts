@@ -21,7 +21,7 @@ const APP = join("Debug-iphoneos", "WebDriverAgentRunner-Runner.app");
 /** What a build depends on. When any of it changes, the runner is built again. */
 const Inputs = z.object({
   ios: z.string().nullable(),
-  xcode: z.string(),
+  xcode: z.string().nullable(),
   wda: z.string(),
   team: z.string(),
   bundleId: z.string(),
@@ -54,7 +54,11 @@ export function iosOf(device: NamedDevice): string | null {
   return device.ios && device.iosBuild ? `${device.ios} (${device.iosBuild})` : device.ios;
 }
 
-export async function buildInputs(device: NamedDevice, settings: RunnerSettings, xcode: string): Promise<BuildInputs> {
+export async function buildInputs(
+  device: NamedDevice,
+  settings: RunnerSettings,
+  xcode: string | null,
+): Promise<BuildInputs> {
   const { team, bundleId, wdaSource } = settings;
   return { ios: iosOf(device), xcode, wda: await wdaVersion(wdaSource), team, bundleId };
 }

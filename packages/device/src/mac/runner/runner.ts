@@ -39,11 +39,15 @@ export function installedId(settings: RunnerSettings): string {
   return `${settings.bundleId}.xctrunner`;
 }
 
+/** For `catch`, on a question that a launch can do without: only a failure that names a cause stops it. */
+function unlessUnanswered(error: unknown): null {
+  if (hasCause(error, "could_not_ask", "devicectl_failed")) return null;
+  throw error;
+}
+
 /** Throws when the phone is locked. Where devicectl cannot tell, the launch will. */
 export async function requireUnlocked(commands: PhoneCommands): Promise<void> {
-  const lock = await commands
-    .lock()
-    .catch((error: unknown) => (hasCause(error, "could_not_ask", "devicectl_failed") ? null : Promise.reject(error)));
+  const lock = await commands.lock().catch(unlessUnanswered);
   if (lock === "locked") throw new MacError("phone_locked", "The phone is locked.");
   if (lock === "locked_since_boot")
     throw new MacError("phone_locked", "The phone has restarted, and waits for its passcode.");
@@ -154,7 +158,8 @@ export class ManagedRunner {
   }
 
   private async ensureBuilt({ device, settings, progress, signal }: Attempt): Promise<RunnerBuild> {
-    const inputs = await buildInputs(device, settings, await xcodeVersion(this.mac, signal));
+    const xcode = await xcodeVersion(this.mac, signal).catch(unlessUnanswered);
+    const inputs = await buildInputs(device, settings, xcode);
     this.build = await this.builder.last();
     const stale = this.build && staleness(this.build, inputs, this.mac.clock.now());
     if (this.build && !stale) return this.build;
