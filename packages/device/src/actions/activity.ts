@@ -22,6 +22,10 @@ export class Spot {
   /** What it held first, and what came last. Null for pixels. */
   was: Item | null = null;
   is: Item | null = null;
+  /** The first thing that came, though it may have gone again. */
+  passing: Item | null = null;
+  /** A number in it came down to its end. */
+  ranOut = false;
   /** Whether anything ever came, as opposed to only going. */
   gained = false;
 
@@ -33,6 +37,10 @@ export class Spot {
     this.lastAt = at;
   }
 
+  get inTree(): boolean {
+    return this.was !== null || this.passing !== null;
+  }
+
   /** Gives true when this begins a new episode. */
   touch(at: number): boolean {
     const separate = at - this.lastAt > EPISODE_GAP_MS;
@@ -42,8 +50,18 @@ export class Spot {
   }
 }
 
+function numbersIn({ node }: Item): number[] {
+  return (nameOf(node)?.match(/\d+/g) ?? []).map(Number);
+}
+
+function isAtMost(item: Item, most: number): boolean {
+  const numbers = numbersIn(item);
+  return numbers.length > 0 && numbers.reduce((sum, number) => sum * 60 + number) <= most;
+}
+
 /** A clock that has gained a minute changes too seldom to be caught repeating. */
 function gainedAMinute(was: Item, is: Item): boolean {
+  if (/\bago\b/.test(nameOf(is.node) ?? "")) return (numbersIn(was)[0] ?? 0) + 1 === numbersIn(is)[0];
   const [from, to] = [was, is].map(({ node }) => {
     const [, hour, minute] = (node.type !== "PickerWheel" && TIME_OF_DAY.exec(nameOf(node) ?? "")) || [];
     return (Number(hour) % 12) * 60 + Number(minute);
@@ -75,6 +93,8 @@ export class Activity {
       if (spot.touch(at) && counted) spot.ticks++;
       if (spot.firstAt === at) spot.was = was ?? null;
       spot.is = is ?? null;
+      spot.passing ??= spot.is;
+      spot.ranOut ||= counted ? isAtMost(is, 0) : was !== undefined && isAtMost(was, 1);
       spot.gained ||= is !== undefined;
       // A spinner that was already there ends or advances by itself.
       spot.restless ||= Boolean((counted && gainedAMinute(was, is)) || (spot.was && isSpinner(spot.was.node)));

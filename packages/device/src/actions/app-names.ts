@@ -1,3 +1,4 @@
+import { SPRINGBOARD } from "../screen/springboard";
 import { fold } from "../screen/text";
 import type { Reading } from "./conditions";
 import type { StepContext } from "./context";
@@ -72,4 +73,11 @@ export async function isInFront(step: StepContext, app: string): Promise<Reading
   if (bundleId) return { holds: front.toLowerCase() === bundleId.toLowerCase(), saw };
   const screen = await step.sight.tryRead();
   return { holds: screen && fold(screen.appName) === fold(app), saw };
+}
+
+/** Whether the app that the run opened, and has not left, is gone from under it. Asked only while SpringBoard shows. */
+export async function hasQuit({ run, phone }: StepContext): Promise<boolean> {
+  if (run.opened === null || run.opened === SPRINGBOARD) return false;
+  // With no session the run has sent nothing, so it was not the run that left the app.
+  return !phone.session.held || (await phone.session.appState(run.opened)) === "not_running";
 }

@@ -1,11 +1,12 @@
 import { quote, type StepArgs } from "@truetap/protocol";
-import { itemsOf, replacedBetween, withoutDigits } from "../screen/changes";
+import { changesBetween, isEmpty, itemsOf, replacedBetween, withoutDigits } from "../screen/changes";
 import { centre } from "../screen/geometry";
 import { isSpinner, nameOf } from "../screen/roles";
 import type { Screen } from "../screen/screen";
 import { closest, type UiNode } from "../screen/tree";
 import { drag, tap } from "../wda/gestures";
 import type { StepContext } from "./context";
+import { CALM_MS } from "./effect";
 import { type Proof, Unproven } from "./proof";
 import { steadyScreen } from "./steady";
 import { planProof, touch } from "./touch";
@@ -21,18 +22,37 @@ function backButton(screen: Screen): UiNode | null {
   const inBar = (node: UiNode): boolean => closest(node, ({ type }) => type === "NavigationBar") !== null;
   return (
     buttons.findLast(({ id }) => id === "BackButton") ??
-    buttons.findLast((node) => inBar(node) && leading(node) && !NOT_BACK.test(node.label ?? "")) ??
+    // A button with a symbol or an identifier of its own is the app's, unless that says "back".
+    buttons.findLast(
+      (node) =>
+        inBar(node) &&
+        leading(node) &&
+        !NOT_BACK.test(node.label ?? "") &&
+        /^$|back|chevron|arrow|nav/i.test(node.id ?? ""),
+    ) ??
     buttons.find(({ label }) => /^(Go )?Back$/i.test(label ?? "")) ??
     null
   );
 }
 
-function anotherScreen(before: Screen, now: Screen): boolean {
-  if (now.appName !== before.appName || now.popup) return false;
-  const { gone, fresh } = replacedBetween(before, now);
+/** `surely` when the title or most of the screen is new, and `perhaps` when a banner could account for it. */
+function anotherScreen(before: Screen, now: Screen): "surely" | "perhaps" | null {
+  if (now.appName !== before.appName || now.popup) return null;
+  const names = (screen: Screen): string[] =>
+    itemsOf(screen).flatMap(({ node }) => (isSpinner(node) || node.label === "Back" ? [] : (nameOf(node) ?? [])));
+  const [old, current] = [names(before), names(now)];
+  const changed = old.filter((name) => !current.includes(name));
+  if (changed.length === 0 || current.every((name) => old.includes(name))) return null;
+  const { gone } = replacedBetween(before, now);
   const retitled = withoutDigits(now.title ?? "") !== withoutDigits(before.title ?? "");
-  const mostlyGone = gone.filter(({ node }) => !isSpinner(node)).length > Math.max(1, itemsOf(before).length / 2);
-  return fresh.length > 0 && (mostlyGone || (retitled && gone.length > 1));
+  if (gone.length > Math.max(2, itemsOf(before).length / 2) || (retitled && gone.length > 1)) return "surely";
+  return now.title !== before.title || changed.length > old.length / 2 ? "perhaps" : null;
+}
+
+/** A screen that was pushed names the one before it on its back button. */
+function wentForward(before: Screen, button: UiNode | null, now: Screen): boolean {
+  const label = backButton(now)?.label;
+  return button?.id !== "BackButton" && before.title !== now.title && Boolean(label) && label === before.title;
 }
 
 /** One gesture only: after a back that lands late, a second would go two screens. */
@@ -58,18 +78,31 @@ export async function back(step: StepContext, args: StepArgs["back"]): Promise<P
   const plan = await planProof(step, args);
   if (plan.checks.length > 0) return touch(step, gesture, { screen, target: button }, plan);
 
-  let seen = 0;
+  let seen: { screen: Screen; at: number } | null = null;
   const written = await write(step, gesture, {
-    undecided: () => seen > 0,
+    undecided: () => seen !== null && step.now() - step.startedAt < step.timeoutMs + 2 * CALM_MS,
     async read() {
       const now = await step.sight.tryRead();
-      seen = now && anotherScreen(screen, now) ? seen + 1 : 0;
-      step.log("read", seen > 0 ? "another screen shows" : "the same screen shows");
+      const another = now && !wentForward(screen, button, now) && anotherScreen(screen, now);
+      step.log("read", another ? "another screen shows" : "the same screen shows");
+      const earlier = seen;
+      const same = earlier && now && (another === "surely" || isEmpty(changesBetween(earlier.screen, now)));
+      seen = now && another ? (same ? earlier : { screen: now, at: step.now() }) : null;
+      if (!seen || !same || (another === "perhaps" && step.now() - seen.at < CALM_MS)) return null;
       // An edge swipe that is let go too soon shows the previous screen, and springs back.
-      const rested = seen >= 2 && (await steadyScreen(step)).screen;
-      return rested && anotherScreen(screen, rested) ? rested : null;
+      const { screen: rested } = await steadyScreen(step);
+      return anotherScreen(screen, rested) ? rested : null;
     },
   });
+  const { last } = step.sight;
+  if (!written.proof && last && wentForward(screen, button, last))
+    throw await contradicted(step, written, {
+      cause: "wrong_effect",
+      summary: `went forward, to ${quote(last.title ?? "")}`,
+      expected,
+      saw: `${quote(button?.label ?? "")} sits where a back button does, and opened another screen`,
+      next: "this was the app's first screen, so there was none to go back to",
+    });
   if (written.proof)
     return {
       witness: written.proof.title ? `the screen changed to ${quote(written.proof.title)}` : "another screen shows",

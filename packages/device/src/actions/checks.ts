@@ -1,13 +1,22 @@
-import { type Condition, describeTarget } from "@truetap/protocol";
+import { type Condition, describeTarget, quote } from "@truetap/protocol";
 import { itemsOf, sameLayout } from "../screen/changes";
+import { nameOf } from "../screen/roles";
 import type { Screen } from "../screen/screen";
-import { doubtAbout } from "../screen/whole";
+import { isSpringBoard } from "../screen/springboard";
+import { countRows, doubtAbout, lostItsTail, placesBelowList } from "../screen/whole";
+import { hasQuit } from "./app-names";
 import { type Reading, readCondition, targetOf } from "./conditions";
 import type { StepContext } from "./context";
+import { APART_MS } from "./sight";
 
 const ABSENT_READS = 3;
 /** The reads that prove an absence span at least this, so that a list caught while it reloads is not taken for empty. */
-const ABSENT_SPAN_MS = 400;
+const ABSENT_SPAN_MS = 900;
+
+/** Long lists are the ones that come back short, so they are read twice as often. */
+const LONG_LIST_ROWS = 50;
+/** A row of text has this much ink. With less the screenshot shows no rows, and with more it is a picture. */
+const ROW_INK = { min: 0.002, max: 0.3 };
 
 /** A condition or its opposite, read over time. */
 export interface Check {
@@ -38,6 +47,16 @@ export function presence(step: StepContext, condition: Condition): Check {
   };
 }
 
+/** Where a list ends above the foot of the screen, the pixels tell whether it really does. */
+async function doubtFromPixels({ sight }: StepContext, screen: Screen): Promise<string | null> {
+  const places = placesBelowList(screen);
+  const frame = places && (await sight.currentFrame());
+  const [row = 0, ...below] = frame ? await Promise.all(places.map((place) => frame.inkIn(place, screen.bounds))) : [];
+  const legible = row >= ROW_INK.min && row <= ROW_INK.max;
+  if (legible && below.every((ink) => ink > row / 3)) return "the screenshot shows rows that the tree does not hold";
+  return !legible && lostItsTail(screen, sight.fullest) ? "a list came back shorter than in an earlier read" : null;
+}
+
 /** Absence needs three settled reads that agree and look whole. */
 export function absence(step: StepContext, condition: Condition, ignored?: ReadonlySet<string>): Check {
   const named = describeTarget(condition);
@@ -47,8 +66,12 @@ export function absence(step: StepContext, condition: Condition, ignored?: Reado
   let extraReads = 0;
 
   async function doubt(screen: Screen): Promise<string | null> {
+    if (isSpringBoard(screen) && !condition.or_out_of_sight) {
+      if (screen.popup) return `the alert ${quote(nameOf(screen.popup) ?? "")} hides the app's own tree`;
+      if (await hasQuit(step)) return `${step.run.opened} is no longer running`;
+    }
     depthLimit ??= await step.phone.session.depthLimit();
-    return doubtAbout(screen, depthLimit, step.sight.fullest);
+    return doubtAbout(screen, depthLimit) ?? doubtFromPixels(step, screen);
   }
 
   /** Off-screen rows count too: a list that comes back short loses those first. */
@@ -61,7 +84,7 @@ export function absence(step: StepContext, condition: Condition, ignored?: Reado
     expected: `${named} to be gone`,
     missed: `${named} did not go`,
     last: { holds: null, saw: "nothing was read" },
-    undecided: () => agreeing.length > 0 && extraReads++ < 3 * ABSENT_READS,
+    undecided: () => agreeing.length > 0 && extraReads++ < 4 * ABSENT_READS,
     async read() {
       const reading = await readCondition(step, condition, { outOfSightCounts: !condition.or_out_of_sight, ignored });
       const screen = looksAtTree ? step.sight.last : null;
@@ -72,11 +95,12 @@ export function absence(step: StepContext, condition: Condition, ignored?: Reado
         return false;
       }
       agreeing = [...agreeing.filter((earlier) => agree(earlier.screen, screen)), { screen, at: step.now() }];
-      const proven = agreeing.length >= ABSENT_READS && step.now() - (agreeing[0]?.at ?? 0) >= ABSENT_SPAN_MS;
+      const needed = screen && countRows(screen) >= LONG_LIST_ROWS ? 2 * ABSENT_READS : ABSENT_READS;
+      const proven = agreeing.length >= needed && step.now() - (agreeing[0]?.at ?? 0) >= ABSENT_SPAN_MS;
       this.last = proven
         ? { holds: true, saw: `${named} is absent from ${agreeing.length} settled reads` }
         : { holds: null, saw: "it is missing, but the screen did not settle" };
-      if (!proven) await step.clock.sleep(ABSENT_SPAN_MS / (ABSENT_READS - 1) / 2);
+      if (!proven) await step.clock.sleep(APART_MS);
       return proven;
     },
   };

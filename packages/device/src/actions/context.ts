@@ -34,7 +34,7 @@ export interface RunContext {
   writes: number;
   /** The bundle ids of the app names that the run has used. */
   readonly appIds: Map<string, string>;
-  /** The bundle id of the app that the run last opened. */
+  /** The bundle id of the app that the run last opened, until it goes home or stops that app. */
   opened: string | null;
   /** A model's final answer. */
   answer: string | null;

@@ -1,5 +1,6 @@
+import { type Movement, movementOf } from "../screen/movement";
 import type { Screen } from "../screen/screen";
-import { type Scroll, scrolled } from "../screen/scrolling";
+import type { Scroll } from "../screen/scrolling";
 import { drag } from "../wda/gestures";
 import type { StepContext } from "./context";
 import { steadyScreen } from "./steady";
@@ -7,9 +8,8 @@ import { type Written, write } from "./write";
 
 const SEARCH_WAIT_MS = 1000;
 
-export interface Moved {
+export interface Moved extends Movement {
   screen: Screen;
-  how: string;
 }
 
 /** Drags, and proves that the content came to rest somewhere else: a list at its end moves too, and springs back. */
@@ -24,10 +24,10 @@ export function dragContent(
     repeatable: true,
     async read() {
       const seen = await step.sight.tryRead();
-      const screen = seen && scrolled(before, seen, scroll) ? (await steadyScreen(step)).screen : null;
-      const how = screen && scrolled(before, screen, scroll);
-      step.log("read", how ?? "the content has not moved");
-      return screen && how ? { screen, how } : null;
+      const screen = seen && movementOf(before, seen, scroll) ? (await steadyScreen(step)).screen : null;
+      const movement = screen && movementOf(before, screen, scroll);
+      step.log("read", movement?.how ?? "the content has not moved");
+      return screen && movement ? { screen, ...movement } : null;
     },
   });
 }

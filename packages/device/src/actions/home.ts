@@ -45,6 +45,7 @@ export async function goHome(step: StepContext): Promise<{ screen: Screen; alrea
 }
 
 export async function home(step: StepContext): Promise<Proof> {
+  step.run.opened = null;
   const witness = "the home screen shows its icons, with nothing over them";
   return (await goHome(step)).already ? alreadySo(witness) : { witness };
 }

@@ -10,7 +10,8 @@ import { sendWheelValue } from "../wda/gestures";
 import type { StepContext } from "./context";
 import { dragContent } from "./drag";
 import { requireUnlocked } from "./lock";
-import { alreadySo, type Proof, Unproven } from "./proof";
+import { alreadySo, LookAgain, type Proof, Unproven } from "./proof";
+import { requireSession } from "./session";
 import { steadyScreen } from "./steady";
 import { Wheel, WheelGone } from "./wheel";
 import { WheelSearch } from "./wheel-search";
@@ -78,6 +79,7 @@ async function clearWheel(step: StepContext, args: PickerArgs): Promise<Wheel> {
 
 /** Where taps cannot turn it, the runner may still be able to. It never checks, so this is read back like the rest. */
 async function sendValue(step: StepContext, wheel: Wheel, value: string): Promise<boolean> {
+  if (await requireSession(step)) throw new LookAgain();
   const screen = await step.sight.current();
   const node = wheelsOf(screen)[wheel.index];
   const elements = await step.phone.session.find("class name", "XCUIElementTypePickerWheel");
@@ -85,18 +87,21 @@ async function sendValue(step: StepContext, wheel: Wheel, value: string): Promis
   if (!element) return false;
   await wheel.turn(sendWheelValue(element, value));
   const reached = matchRow(value, wheel.row) === "exact";
-  if (!reached && wheel.last && wheel.seen.length > 1)
+  if (!reached && wheel.last && (wheel.seen.length > 1 || wheel.taps === 0))
     await recordDivergence(step, wheel.last, "value_unreachable", `the wheel reads ${quote(wheel.row)}`);
   return reached;
 }
 
 async function turnTo(step: StepContext, wheel: Wheel, value: string): Promise<boolean> {
+  // Taps can turn such a wheel only one way.
+  const lopsided = Math.min(wheel.room(1), wheel.room(-1)) < ROOM_MIN_POINTS / 2;
+  if (lopsided && (await sendValue(step, wheel, value))) return true;
   const search = new WheelSearch(wheel);
   if (await search.find(value, fold(value) === "today" ? rankOfToday(step.clock.now()) : undefined)) return true;
   const starting = [...new Set(wheel.seen)].filter((row) => matchRow(value, row) === "starts");
   if (starting.length === 1 && (await search.find(starting[0] ?? ""))) return true;
   const hampered = wheel.seen.length === 1 || Math.min(wheel.room(1), wheel.room(-1)) < ROOM_MIN_POINTS;
-  return hampered && sendValue(step, wheel, value);
+  return hampered && !lopsided && sendValue(step, wheel, value);
 }
 
 export async function setPicker(step: StepContext, args: PickerArgs): Promise<Proof> {

@@ -1,4 +1,5 @@
 import { quote, type StepArgs } from "@truetap/protocol";
+import { itemsOf } from "../screen/changes";
 import { centre } from "../screen/geometry";
 import { nameOf } from "../screen/roles";
 import type { Screen } from "../screen/screen";
@@ -20,6 +21,8 @@ const DECLINING = [
   "dismiss",
   "no thanks",
   "no, thanks",
+  "not interested",
+  "not right now",
   "maybe later",
   "later",
   "remind me later",
@@ -39,6 +42,7 @@ const DECLINING = [
   "cancelar",
 ];
 const CLOSE_ID = /^xmark|(^|[^a-z])(close|dismiss)([-_. ]?(button|btn|icon))?$/i;
+const COUNTING_DOWN = /\d+:\d\d|\bin \d+|\(\d+\)|\d+\s?(%|s\b|sec|秒)/gi;
 /** On an ordinary screen, "Cancel" and "Skip" belong to a form or a timer. */
 const ONLY_IN_POPUPS = new Set(["cancel", "skip", "x", "キャンセル", "取消", "annuler", "abbrechen", "cancelar"]);
 
@@ -54,12 +58,12 @@ function buttonsIn(screen: Screen, outer: UiNode): UiNode[] {
     );
 }
 
-/** Its texts, so that a second alert with the same title is another one. */
+/** Its texts, so that a second alert with the same title is another one, and one that counts down is not. */
 function identity(screen: Screen, popup: UiNode): string {
   return [popup, ...screen.under(popup)]
     .flatMap((node) => (node.type === "Other" ? [] : (node.label ?? [])))
     .join("\n")
-    .replace(/\d+/g, "");
+    .replace(COUNTING_DOWN, "");
 }
 
 async function close(
@@ -202,5 +206,22 @@ export async function dismissPopup(step: StepContext): Promise<Proof> {
     });
   }
   await requireUnlocked(step, screen);
+  const [shown, hidden] = [true, false].map((visible) =>
+    itemsOf(screen).filter(
+      ({ node }) => node.visible === visible && nameOf(node) && screen.place(node).state !== "covered",
+    ),
+  );
+  // An app's own overlay is no alert or sheet, and is known only by what it hides.
+  if (hidden && shown && hidden.length >= Math.max(2, shown.length / 2)) {
+    const saw = `something covers ${hidden.length} texts, and has no button that is known to close it`;
+    throw new Unproven({
+      verdict: "unknown",
+      cause: "cannot_tell",
+      summary: `could not be proven: ${saw}`,
+      expected: "no overlay, or one with a close button",
+      saw,
+      next: "tap its own button, with an expect_gone",
+    });
+  }
   return alreadySo("no alert, sheet or overlay with a close button shows");
 }

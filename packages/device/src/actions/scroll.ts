@@ -1,14 +1,17 @@
 import { type Direction, describeTarget, type Point, type Rect, type StepArgs } from "@truetap/protocol";
 import { centre } from "../screen/geometry";
+import { movementOf } from "../screen/movement";
 import type { Screen } from "../screen/screen";
-import { isVertical, mainScroller, OPPOSITE, planScroll, scrolled } from "../screen/scrolling";
+import { isVertical, mainScroller, OPPOSITE, planScroll, type Scroll } from "../screen/scrolling";
 import type { UiNode } from "../screen/tree";
 import { drag, timedDrag } from "../wda/gestures";
 import type { StepContext } from "./context";
 import { dragContent } from "./drag";
+import { CALM_MS } from "./effect";
 import { requireUnlocked } from "./lock";
+import { pointOf } from "./point";
 import { type Proof, Unproven } from "./proof";
-import { pointOf, reach } from "./reach";
+import { reach } from "./reach";
 import { steadyScreen } from "./steady";
 import { prepare } from "./tap";
 import { touch } from "./touch";
@@ -16,6 +19,15 @@ import { contradicted } from "./write";
 
 const SWIPE_SHARE = 0.6;
 const SCROLL_WAIT_MS = 2500;
+
+/** A carousel that follows the finger then waits for it. One that turns by itself does not. */
+async function staysPut(step: StepContext, rested: Screen, plan: Scroll): Promise<boolean> {
+  const again = await step.poll(step.run.driven ? 0 : CALM_MS, async () => {
+    const now = await step.sight.read();
+    return movementOf(rested, now, plan) ?? movementOf(rested, now, { ...plan, direction: OPPOSITE[plan.direction] });
+  });
+  return again === null;
+}
 
 export async function scroll(step: StepContext, { direction, optional }: StepArgs["scroll"]): Promise<Proof> {
   const { screen } = await steadyScreen(step);
@@ -39,7 +51,21 @@ export async function scroll(step: StepContext, { direction, optional }: StepArg
     plan,
     optional ? undefined : Math.min(SCROLL_WAIT_MS, step.timeoutMs),
   );
-  if (written.proof) return { witness: written.proof.how, regions: [plan.viewport] };
+  const moved = written.proof;
+  if (moved && (moved.whole || (await staysPut(step, moved.screen, plan))))
+    return { witness: moved.how, regions: [plan.viewport] };
+  if (moved) {
+    const saw = "only a part of the content moved, and it goes on moving by itself";
+    throw new Unproven({
+      verdict: "unknown",
+      cause: "effect_unclear",
+      summary: `could not be proven: ${saw}`,
+      expected,
+      saw,
+      next: "use swipe with an expect, or scroll_to",
+      suspect: "write",
+    });
+  }
   const found = { summary: "moved nothing", expected, saw: "the content did not move", next };
   // An optional scroll means "if there is more", so the end of the list contradicts nothing.
   if (optional) throw new Unproven({ ...found, verdict: "failed", cause: "end_of_list" });
@@ -95,11 +121,11 @@ export async function swipe(step: StepContext, args: StepArgs["swipe"]): Promise
   const { screen, from, to } = stroke;
   const [dx, dy] = [to.x - from.x, to.y - from.y];
   const finger = Math.abs(dy) > Math.abs(dx) ? (dy < 0 ? "up" : "down") : dx < 0 ? "left" : "right";
-  // Content that follows the finger is the swipe's doing, unless the screen was sliding already.
-  const follows = (now: Screen): string | null =>
-    step.sight.habits.restless.length > 0 && !isVertical(finger)
-      ? null
-      : scrolled(screen, now, { from, to, viewport: screen.bounds, direction: OPPOSITE[finger] });
+  // Most of the screen following the finger is the swipe's doing. Less must keep still, like any small change.
+  const follows = (now: Screen): string | null => {
+    const movement = movementOf(screen, now, { from, to, viewport: screen.bounds, direction: OPPOSITE[finger] });
+    return movement?.whole ? movement.how : null;
+  };
   const gesture = args.seconds ? timedDrag(from, to, args.seconds) : drag(from, to);
   return touch(step, gesture, { ...stroke, follows }, plan);
 }

@@ -1,5 +1,5 @@
 import { changesBetween, sameLayout, slidIntoPlace } from "../screen/changes";
-import { isSpinner, nameOf } from "../screen/roles";
+import { isSpinner, readsAsTimer } from "../screen/roles";
 import type { Screen } from "../screen/screen";
 import type { StepContext } from "./context";
 import { APART_MS } from "./sight";
@@ -8,7 +8,6 @@ import { APART_MS } from "./sight";
 const STEADY_TIMEOUT_MS = 2000;
 /** Long enough to see a seconds counter tick. */
 const TICK_MS = 1100;
-const MAY_TICK = /\d:\d\d(?!\s?[ap]\.?\s?m)|\d\s?(s|secs?|seconds?)\b/i;
 
 /** The latest read before the last that is far enough from it. */
 function earlierRead({ sight }: StepContext, apartMs: number): Screen | undefined {
@@ -38,9 +37,7 @@ export async function steadyScreen(
 }
 
 function mayTick(screen: Screen): boolean {
-  return screen
-    .texts()
-    .some((node) => node.type !== "PickerWheel" && MAY_TICK.test(nameOf(node) ?? "") && screen.shows(node));
+  return screen.texts().some((node) => readsAsTimer(node) && screen.shows(node));
 }
 
 /** Before a write that only a change can prove: learns what the screen changes by itself. False when it had to wait. */

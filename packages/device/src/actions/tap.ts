@@ -7,8 +7,9 @@ import { closest, type UiNode } from "../screen/tree";
 import * as gestures from "../wda/gestures";
 import type { StepContext } from "./context";
 import { focusField } from "./focus";
+import { pointOf } from "./point";
 import { alreadySo, type Proof } from "./proof";
-import { pointOf, reach } from "./reach";
+import { reach } from "./reach";
 import { learnHabits, steadyScreen } from "./steady";
 import { type Expectations, type Plan, planProof, touch } from "./touch";
 

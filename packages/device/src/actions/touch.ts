@@ -1,8 +1,10 @@
-import type { Condition } from "@truetap/protocol";
+import { type Condition, quote } from "@truetap/protocol";
 import { replacedBetween } from "../screen/changes";
 import { bystanders } from "../screen/match";
+import type { Screen } from "../screen/screen";
 import { isSpringBoard } from "../screen/springboard";
 import type { Gesture } from "../wda/gestures";
+import { hasQuit } from "./app-names";
 import { absence, type Check, presence } from "./checks";
 import { readCondition } from "./conditions";
 import type { StepContext } from "./context";
@@ -21,6 +23,7 @@ export interface Plan {
   checks: Check[];
   /** A witness proves something only if it was false before. Where none was, the screen must change too. */
   needsChange: boolean;
+  namesWhatComes: boolean;
 }
 
 export async function planProof(step: StepContext, { expect, expect_gone }: Expectations): Promise<Plan> {
@@ -34,7 +37,7 @@ export async function planProof(step: StepContext, { expect, expect_gone }: Expe
   const needsChange = !absentBefore && !presentBefore;
   if (needsChange && checks.length > 0)
     step.log("note", "what is expected holds already, so the screen must change too");
-  return { checks, needsChange };
+  return { checks, needsChange, namesWhatComes: expect !== undefined };
 }
 
 async function unexplained(
@@ -119,17 +122,22 @@ function unmet(
   });
 }
 
-/** An app that dies under a touch changes the screen as much as any effect does. */
-async function requireNoCrash(step: StepContext, written: Written<unknown>, { screen }: Baseline): Promise<void> {
+/** An app that dies under a touch changes the screen as much as any effect does, and takes every text with it. */
+async function requireNoCrash(
+  step: StepContext,
+  written: Written<unknown>,
+  gesture: Gesture,
+  before: Screen,
+): Promise<void> {
   const { last } = step.sight;
-  const app = step.run.opened;
-  if (!app || !last || isSpringBoard(screen) || !isSpringBoard(last) || last.popup) return;
-  if ((await step.phone.session.appState(app)) !== "not_running") return;
+  if (!last || isSpringBoard(before) || !isSpringBoard(last) || last.popup) return;
+  // A swipe can lead home. A tap inside an app cannot.
+  if (step.run.opened || gesture.to ? !(await hasQuit(step)) : gesture.anywhere) return;
   throw await contradicted(step, written, {
     cause: "app_crashed",
-    summary: `was followed by the end of ${app}`,
+    summary: `was followed by the end of ${quote(before.appName)}`,
     expected: "the app to keep running",
-    saw: `the home screen shows, and ${app} is not running`,
+    saw: "the app has quit, and the home screen shows",
     next: "read the app's crash log; if the app is meant to quit, add an expect that names an icon",
   });
 }
@@ -152,7 +160,7 @@ export async function touch(step: StepContext, gesture: Gesture, baseline: Basel
       return { regions: checks.flatMap(({ last }) => last.rect ?? []), ...change, witness };
     },
   });
-  if (written.proof && checks.length === 0) await requireNoCrash(step, written, baseline);
+  if (!(written.proof && plan.namesWhatComes)) await requireNoCrash(step, written, gesture, baseline.screen);
   if (written.proof) return written.proof;
   if (failing) throw await unmet(step, written, failing, baseline);
   throw await unexplained(step, written, watch ?? new EffectWatch(step, baseline), plan);

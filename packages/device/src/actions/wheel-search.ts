@@ -6,8 +6,9 @@ const ROW_HEIGHT_MIN = 20;
 const ONE_ROW_POINTS = 29.4;
 /** More than the longest tap moves. */
 const LEAP_MIN_ROWS = 12;
+const ROUND_TAPS_MAX = 16;
 /** The most taps spent without the rows' order to show progress. One more write may send the value. */
-const BLIND_TAPS_MAX = 39;
+const BLIND_TAPS_MAX = 38;
 /** With this many rows seen in order, a value that is not where it belongs is not on the wheel. */
 const TRUSTED_ROWS = 24;
 
@@ -20,6 +21,7 @@ export class WheelSearch {
   private senseKnown = false;
   /** A one-row tap has moved it. */
   private hasMoved = false;
+  private wentRound = false;
   /** The smallest step seen between rows, in their rank's unit. */
   private unit: number | null = null;
   /** It starts at the least there is, so that an uncalibrated tap falls short rather than overshoots. */
@@ -101,6 +103,7 @@ export class WheelSearch {
         if (moved === null) return false;
         side = moved;
       } else if (!(await (far ? wheel.tap(side * reach, this.expects(from, gap, reach)) : this.oneRow(side)))) {
+        if (wheel.room(side) < ONE_ROW_POINTS && !this.wentRound && (await this.goRound(-side, goal))) continue;
         // Near its end a wheel has no row under a far tap. A dead near tap is the end itself.
         if (!far) return false;
         this.farthest = reach * 0.6;
@@ -151,6 +154,20 @@ export class WheelSearch {
       this.rowHeight = Math.max(ROW_HEIGHT_MIN, reach / rows);
       this.rowsInOrder += rows;
     }
+  }
+
+  /** With no room to tap towards the goal, a wheel that loops can still reach it from the other side. */
+  private async goRound(side: number, goal: Rank): Promise<boolean> {
+    const { wheel } = this;
+    this.wentRound = true;
+    for (let taps = 0; taps < ROUND_TAPS_MAX; taps++) {
+      const from = rankOf(wheel.row);
+      if (Math.sign(rankGap(from, goal) ?? 0) !== -side * this.sense) return true;
+      // Short enough not to leap over a goal that lies just past the wrap, since there is no way back.
+      const reach = this.distance(side, 3 * this.rowHeight);
+      if (!(await wheel.tap(side * reach))) return false;
+    }
+    return false;
   }
 
   /** A near tap leapt over the goal, so it may move two rows. Gives true when a shorter one stops between them. */

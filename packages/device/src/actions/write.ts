@@ -1,3 +1,4 @@
+import { isSpringBoard } from "../screen/springboard";
 import { unreachable } from "../wda/client";
 import { WdaError } from "../wda/errors";
 import type { Gesture } from "../wda/gestures";
@@ -118,6 +119,9 @@ export async function write<T>(step: StepContext, gesture: Gesture, witness: Wit
   };
   let proof = await step.poll(claim.kind === "refused" ? 0 : (witness.timeoutMs ?? step.timeoutMs), read);
   while (proof === null && witness.undecided?.()) proof = await step.poll(1, read);
+  // A phone that locks takes everything off the screen, which proves nothing about the write.
+  const seen = sight.reads.at(-1)?.screen;
+  if (proof !== null && seen && isSpringBoard(seen)) await requireUnlocked(step, seen);
   return { proof, claim, reads };
 }
 

@@ -1,4 +1,4 @@
-import type { Point, Rect } from "@truetap/protocol";
+import type { Rect } from "@truetap/protocol";
 import { intersect, overlap, union } from "./geometry";
 import {
   inKeyboard,
@@ -13,7 +13,7 @@ import {
   nameOf,
 } from "./roles";
 import type { Screen } from "./screen";
-import type { UiNode } from "./tree";
+import { closest, type UiNode } from "./tree";
 
 /** Something that a person could see on the screen. */
 export interface Item {
@@ -30,8 +30,13 @@ export interface Changes {
 
 const itemsByScreen = new WeakMap<Screen, Item[]>();
 
+function isNotification({ id }: UiNode): boolean {
+  return id === "NotificationShortLookView";
+}
+
 function isItem(screen: Screen, node: UiNode): boolean {
   if (isFrame(node) || isScrollBar(node) || inStatusBar(node) || inKeyboard(node)) return false;
+  if (closest(node, isNotification)) return false;
   if (isControl(node) || isField(node) || isSpinner(node)) return true;
   return Boolean(nameOf(node) ?? (node.type === "Image" && node.id)) && !wrapsText(screen, node);
 }
@@ -97,8 +102,7 @@ export function isEmpty({ gone, fresh }: Changes): boolean {
 export function sameLayout(a: Screen, b: Screen): boolean {
   const layout = ({ node, rect }: Item): string =>
     `${node.type} ${rect.y} ${rect.height} ${isControl(node) ? rect.x : ""}`;
-  const slid = Math.abs(displacement(a, b)?.x ?? 0) > 1;
-  return isEmpty(compare(a, b, layout)) && !slid && a.keyboard?.y === b.keyboard?.y;
+  return isEmpty(compare(a, b, layout)) && !slidSideways(a, b) && a.keyboard?.y === b.keyboard?.y;
 }
 
 /** Whether `later` is a screen that was sliding in sideways in `earlier`, and has reached its place. */
@@ -115,21 +119,21 @@ export function boundsOf(items: readonly { rect: Rect }[]): Rect | null {
   return items.reduce<Rect | null>((all, { rect }) => (all ? union(all, rect) : rect), null);
 }
 
-/** How far the texts that both screens hold have moved, at the median of those that moved. Null when none did. */
-export function displacement(before: Screen, after: Screen, inside: Rect | null = null): Point | null {
-  const unique = (screen: Screen): Map<string, Rect | null> => {
-    const rects = new Map<string, Rect | null>();
-    for (const node of screen.texts()) {
-      const key = `${node.type} ${nameOf(node)}`;
-      rects.set(key, rects.has(key) ? null : node.rect);
-    }
-    return rects;
-  };
-  const now = unique(after);
-  const moves = [...unique(before)].flatMap(([key, from]) => {
+/** Whether any text that both screens hold once has moved sideways. */
+function slidSideways(before: Screen, after: Screen): boolean {
+  const [old, now] = [placesOfTexts(before), placesOfTexts(after)];
+  return [...old].some(([key, from]) => {
     const to = now.get(key);
-    if (!from || !to || !(intersect(from, inside ?? before.bounds) || intersect(to, inside ?? after.bounds))) return [];
-    return to.x === from.x && to.y === from.y ? [] : [{ x: to.x - from.x, y: to.y - from.y }];
+    return from && to && intersect(to, after.bounds) && Math.abs(to.x - from.x) > 1;
   });
-  return moves.sort((a, b) => a.x + a.y - b.x - b.y)[Math.floor(moves.length / 2)] ?? null;
+}
+
+/** Where each text is that the tree holds only once. */
+export function placesOfTexts(screen: Screen): Map<string, Rect | null> {
+  const places = new Map<string, Rect | null>();
+  for (const node of screen.texts()) {
+    const key = `${node.type} ${nameOf(node)}`;
+    places.set(key, places.has(key) ? null : node.rect);
+  }
+  return places;
 }

@@ -1,6 +1,6 @@
 import type { Target } from "@truetap/protocol";
 import { fieldFor, fieldUnder, switchFor } from "./controls";
-import { type Candidate, findCandidates } from "./match";
+import { type Candidate, findCandidates, matchesLoosely } from "./match";
 import { inKeyboard, isControl, isSwitch } from "./roles";
 import type { Screen } from "./screen";
 import { closest, type UiNode } from "./tree";
@@ -28,6 +28,8 @@ function prefer(candidates: Candidate[], test: (candidate: Candidate) => boolean
 }
 
 function candidatesFor(screen: Screen, target: Target, purpose: Purpose): Candidate[] {
+  // "Mute Notifications" is the opposite of "Notifications", so a switch must be named whole.
+  if (purpose === "switch" && target.match === undefined && matchesLoosely(screen, target)) return [];
   const byNode = new Map<UiNode, Candidate>();
   for (const found of findCandidates(screen, target)) {
     const node = standIn(screen, found.node, purpose);

@@ -16,6 +16,12 @@ function onOneLine(a: Rect | null, b: Rect | null): boolean {
   return a !== null && b !== null && centre(a).y >= b.y && centre(a).y <= bottom(b);
 }
 
+/** Whether a text can belong to a control that it is near. A search field floats over rows that are not its own. */
+function together(text: UiNode, control: UiNode): boolean {
+  const row = closest(text, isCell);
+  return control.type !== "SearchField" && scrollerOf(text) === scrollerOf(control) && (!row || within(control, row));
+}
+
 /** The switch that a node is, holds or labels. Of a row-wide switch and the small one in it, the small one. */
 export function switchFor(screen: Screen, node: UiNode): UiNode | null {
   const innermost = (nodes: readonly UiNode[]): UiNode[] =>
@@ -30,7 +36,7 @@ export function switchFor(screen: Screen, node: UiNode): UiNode | null {
 export function fieldUnder(screen: Screen, node: UiNode): UiNode | null {
   if (isControl(node) || isField(node)) return null;
   const over = (field: UiNode): boolean =>
-    overlap(field.rect, node.rect) > 0.5 && area(node.rect) < area(field.rect) * 3;
+    together(node, field) && overlap(field.rect, node.rect) > 0.5 && area(node.rect) < area(field.rect) * 3;
   return only(screen.nodes.filter((field) => isField(field) && isControl(field) && screen.shows(field) && over(field)));
 }
 
@@ -42,8 +48,12 @@ export function fieldFor(screen: Screen, node: UiNode): UiNode | null {
   const inRow = only(screen.under(row).filter(isField));
   const caption = node.rect;
   if (inRow || isControl(node) || !caption) return inRow;
-  const fields = screen.nodes.filter((field) => isField(field) && screen.place(field).state !== "hidden");
-  const beside = fields.filter(({ rect }) => rect && onOneLine(caption, rect) && rect.x >= caption.x);
+  const fields = screen.nodes.filter(
+    (field) => isField(field) && scrollerOf(field) === scrollerOf(node) && screen.place(field).state !== "hidden",
+  );
+  const beside = fields.filter(
+    ({ rect }) => rect && onOneLine(caption, rect) && rect.x > caption.x + caption.width / 2,
+  );
   const strip = { ...caption, y: bottom(caption), height: CAPTION_GAP_MAX };
   return only(beside) ?? only(fields.filter(({ rect }) => intersect(rect, strip)));
 }

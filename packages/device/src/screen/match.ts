@@ -189,3 +189,9 @@ export function bystanders(screen: Screen, target: Target): Set<string> {
   const apart = scored.filter(([node]) => whole.length > 0 && !whole.some((meant) => within(meant, node)));
   return new Set(apart.flatMap(([node]) => nameOf(node) ?? []));
 }
+
+/** Whether the best that the screen has for the target's text is a longer text that holds it. */
+export function matchesLoosely(screen: Screen, target: Target): boolean {
+  const scores = [...scoreText(matchingNodes(screen, target), target).values()];
+  return scores.length > 0 && scores.every((score) => score > Closeness.part);
+}

@@ -1,6 +1,7 @@
 import type { Rect, Size } from "@truetap/protocol";
 import pLimit from "p-limit";
 import type Sharp from "sharp";
+import { intersect } from "./geometry";
 
 const POINTS_PER_SAMPLE = 2;
 const CELL_SAMPLES = 6;
@@ -58,6 +59,23 @@ export class Frame {
     return [...counts]
       .filter(([, count]) => count >= CELL_MIN_CHANGED)
       .map(([cell]) => ({ x: (cell % width) * side, y: Math.floor(cell / width) * side, width: side, height: side }));
+  }
+
+  /** The share of an area's samples that differ from their right-hand neighbour. Text has some, and a rule or a wash none. */
+  async inkIn(area: Rect, size: Size): Promise<number> {
+    const samples = await this.sampled(size);
+    const inside = intersect(area, { x: 0, y: 0, width: size.width - MARGINS.right, height: size.height });
+    if (!samples || !inside) return 0;
+    const width = Math.round(size.width / POINTS_PER_SAMPLE);
+    const [left, top, across, down] = [inside.x, inside.y, inside.width, inside.height].map((points) =>
+      Math.floor(points / POINTS_PER_SAMPLE),
+    ) as [number, number, number, number];
+    const shifted = samples.subarray(CHANNELS);
+    let inked = 0;
+    for (let y = top + 1; y < top + down - 1; y++)
+      for (let x = left + 2; x < left + across - 3; x++)
+        if (differs(samples, shifted, (y * width + x) * CHANNELS)) inked++;
+    return inked / Math.max(1, across * down);
   }
 
   /** Whether the display is off. */

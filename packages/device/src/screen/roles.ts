@@ -61,3 +61,8 @@ export function isOn(node: UiNode): boolean {
     ? /^(1|true|on)$/i.test(node.value ?? "")
     : node.selected || /\bchecked\b/.test(node.value ?? "");
 }
+
+/** Whether its text is of the kind that counts seconds. */
+export function readsAsTimer(node: UiNode): boolean {
+  return !isWheel(node) && /\d:\d\d(?!\s?[ap]\.?\s?m)|\d\s?(s|secs?|seconds?)\b|\bin \d+\W*$/i.test(nameOf(node) ?? "");
+}

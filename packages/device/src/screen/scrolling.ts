@@ -1,8 +1,8 @@
 import type { Direction, Point, Rect } from "@truetap/protocol";
-import { displacement, itemsOf } from "./changes";
 import { area, bottom, centre, grow, holds, intersect, right } from "./geometry";
 import { isCell, isField, isScrollBar, isScroller, isSwitch, isWheel, scrollerOf } from "./roles";
 import type { Screen } from "./screen";
+import { isSpringBoard, shownIcons } from "./springboard";
 import { closest, type UiNode, within } from "./tree";
 
 /** A drag of more than this share of the viewport could skip rows. */
@@ -11,6 +11,8 @@ const DRAG_MAX_SHARE = 0.6;
 const DRAG_MIN_POINTS = 44;
 /** A drag that starts nearer an edge than this belongs to the system. */
 const EDGE = { side: 24, top: 64, bottom: 44 };
+const FILLED_MIN_TEXTS = 5;
+const FILLED_GAP_POINTS = 120;
 
 export const OPPOSITE: Record<Direction, Direction> = { up: "down", down: "up", left: "right", right: "left" };
 
@@ -43,12 +45,29 @@ export function mainScroller(screen: Screen): UiNode | null {
   );
 }
 
+/** The home screen, whose pages lie side by side. */
+export function isPaged(screen: Screen): boolean {
+  return isSpringBoard(screen) && shownIcons(screen).length > 0;
+}
+
+/** Whether the content runs on to the foot of the screen, and the tree holds little beyond it. */
+export function mayRecycle(screen: Screen): boolean {
+  const list = mainScroller(screen);
+  const viewport = screen.viewport(list);
+  const rects = screen.texts().flatMap((node) => (node.rect && (!list || within(node, list)) ? node.rect : []));
+  if (!viewport || screen.popup || rects.length < FILLED_MIN_TEXTS) return false;
+  const beyond = rects.reduce((lowest, rect) => Math.max(lowest, bottom(rect)), 0) - bottom(viewport);
+  return beyond > -FILLED_GAP_POINTS && beyond < viewport.height / 2;
+}
+
 /** Whether there may be rows that the tree does not hold. */
 export function mayHideMore(screen: Screen): boolean {
+  if (isPaged(screen)) return true;
+  if (screen.popup) return false;
   const list = mainScroller(screen);
-  if (!list) return !screen.popup && screen.nodes.some((node) => isCell(node) && screen.shows(node));
+  if (!list) return mayRecycle(screen) || screen.nodes.some((node) => isCell(node) && screen.shows(node));
   const bar = list.children.find((node) => isScrollBar(node) && (node.rect?.height ?? 0) > (node.rect?.width ?? 0));
-  return !screen.popup && /\d+/.exec(bar?.label ?? "")?.[0] !== "1";
+  return /\d+/.exec(bar?.label ?? "")?.[0] !== "1";
 }
 
 /** Null when every place to put the finger would turn a wheel or move a slider. */
@@ -89,7 +108,8 @@ export function planScroll(
 export function planToClear(screen: Screen, node: UiNode, rect: Rect): Scroll | null {
   const scrollers: UiNode[] = [];
   for (let scroller = scrollerOf(node); scroller; scroller = scrollerOf(scroller)) scrollers.unshift(scroller);
-  const loose = closest(node, isCell) !== null || !intersect(rect, screen.bounds);
+  // Some pages scroll though their tree names no scroller.
+  const loose = closest(node, isCell) !== null || !holds(screen.viewport(null), centre(rect));
   const viewports = (scrollers.length > 0 || !loose ? scrollers : [null]).flatMap(
     (scroller) => screen.viewport(scroller) ?? [],
   );
@@ -103,16 +123,10 @@ export function planToClear(screen: Screen, node: UiNode, rect: Rect): Scroll | 
   return planScroll(screen, viewport, point.y > middle.y ? "down" : "up", Math.abs(point.y - middle.y));
 }
 
-/** How the content moved between two reads, in words; null when it did not move the way that `scroll` asked. */
-export function scrolled(before: Screen, after: Screen, { viewport, direction }: Scroll): string | null {
-  if (before.appName !== after.appName) return null;
-  const shift = displacement(before, after, viewport);
-  const points = shift && { down: -shift.y, up: shift.y, right: -shift.x, left: shift.x }[direction];
-  if (points) return points > 0 ? `the content moved ${Math.round(points)} points` : null;
-  // A fling or a page turn can leave no row in common.
-  const contents = (screen: Screen): string[] =>
-    itemsOf(screen).flatMap(({ rect, content }) => (intersect(rect, viewport) ? content : []));
-  const [old, now] = [new Set(contents(before)), contents(after)];
-  const fresh = now.filter((content) => !old.has(content)).length;
-  return fresh >= 3 && fresh > now.length / 2 ? "other content shows" : null;
+/** The same drag, for a list that goes `gain` times as far as the finger. */
+export function shortened(scroll: Scroll, gain: number): Scroll {
+  const { from, to } = scroll;
+  const length = Math.abs(to.y - from.y);
+  const wanted = Math.min(length, Math.max(DRAG_MIN_POINTS, length / gain));
+  return { ...scroll, to: { x: to.x, y: from.y + Math.sign(to.y - from.y) * wanted } };
 }

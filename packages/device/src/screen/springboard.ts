@@ -43,7 +43,7 @@ export function isLockScreen(screen: Screen): boolean {
 /** The title of an alert that iOS raised by itself. One that an app asked for names the app, in quotes. */
 export function systemAlert(screen: Screen): string | null {
   const title = screen.popup && isSpringBoard(screen) ? (nameOf(screen.popup) ?? "") : null;
-  return title === null || /[“"«„「].+[”"»“」]/.test(title) ? null : title;
+  return title === null || /[“"«„「].+[”"»“」]|\b(allow|would like)\b/i.test(title) ? null : title;
 }
 
 /** What SpringBoard shows in place of the home screen, or over it. Null when the home screen itself shows. */

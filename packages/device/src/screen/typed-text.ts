@@ -45,15 +45,23 @@ export function sameText(a: string, b: string): boolean {
   return plain(a) === plain(b);
 }
 
+const SEPARATOR = /(?<!^)-|[\s()./:,_\u2011-\u2013\p{Sc}]/gu;
+/** Masks are for numbers and for codes in capitals. */
+const MASKABLE = /^\+?[\p{Lu}\p{N}]*\d[\p{Lu}\p{N}]*$/u;
+const GROUPED_NUMBER = /^\+?(?:[\s().-]*\d){7,}$/;
+
 /** Whether `value` is `text` with only a mask's separators added, and perhaps its own country code. */
 export function isMasked(value: string, text: string): boolean {
-  // Separators that were typed could have been lost or doubled unseen, and a text with no digit has no mask.
-  if (!/^\+?[\p{L}\p{N}]*\d[\p{L}\p{N}]*$/u.test(text)) return false;
-  const shown = plain(value).trim();
-  const bare = (masked: string): string => masked.replace(/(?<!^)-|[\s()./:,_\u2011-\u2013\p{Sc}]/gu, "");
+  const shown = plain(value).trimStart();
+  // Separators that were typed could have been lost or doubled unseen, unless the mask has plainly put in its own.
+  const regrouped = GROUPED_NUMBER.test(text) && shown.match(SEPARATOR)?.some((mark) => !text.includes(mark));
+  if (!MASKABLE.test(text) && !regrouped) return false;
   // In "1.50" the point changes the number, while in a long one it only groups the digits.
-  if (/^\p{Sc}?\s?[\d,]*\d[.,]\d{1,2}\s?\p{Sc}?$/u.test(shown)) return false;
-  return [shown, shown.replace(/^\+/, ""), shown.replace(/^\+\d{1,3}[\s(]/, "")].some((form) => bare(form) === text);
+  if (/^\p{Sc}?\s?[\d,]*\d[.,]\d{1,2}\s?\p{Sc}?$/u.test(shown) || /[.,:]$/.test(shown)) return false;
+  const bare = (masked: string): string => masked.replace(SEPARATOR, "");
+  return [shown, shown.replace(/^\+/, ""), shown.replace(/^\+\d{1,3}[\s(]/, "")].some(
+    (form) => bare(form) === bare(text),
+  );
 }
 
 /** Whether the phone rewrote the text on purpose, so that typing it again would end the same way. */

@@ -28,7 +28,7 @@ function parse(row: string): { numbers: number[]; words: string[] } {
     .replace(/(?<=\d),(?=\d{3}\b)/g, "");
   return {
     numbers: (text.match(NUMBER) ?? []).map((number) => Number(number.replace(",", "."))),
-    words: text.match(/[\p{L}\p{M}]+|[+<>]/gu) ?? [],
+    words: text.match(/[\p{L}\p{M}]+|[+<>#♯♭]|(?<=\p{L})-(?![\p{L}\d])/gu) ?? [],
   };
 }
 

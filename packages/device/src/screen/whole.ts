@@ -1,14 +1,17 @@
-import { replacedBetween } from "./changes";
-import { area, bottom } from "./geometry";
-import { isBar, isCell, isScrollBar, isScroller, nameOf, scrollerOf } from "./roles";
+import type { Rect } from "@truetap/protocol";
+import { itemsOf, replacedBetween } from "./changes";
+import { area, bottom, intersect } from "./geometry";
+import { isBar, isCell, isControl, isScrollBar, isScroller, nameOf, scrollerOf } from "./roles";
 import type { Screen } from "./screen";
-import type { UiNode } from "./tree";
+import { closest, type UiNode, within } from "./tree";
 
 /** No real tree that ends this shallow has been cut: the lowest limit in use is about 15. */
 const CUT_MIN_DEPTH = 12;
 const SHORT_LIST_GAP_SHARE = 0.3;
-/** Fewer rows than this can go by being deleted or folded away. */
-const LOST_ROWS_MIN = 10;
+/** Fewer rows than this can go by being deleted. */
+const LOST_ROWS_MIN = 5;
+/** A list with rows this many screens beyond its window does not recycle them, so it should hold them all. */
+const UNRECYCLED_PAGES = 4;
 
 function looksCut(screen: Screen, deepest: readonly UiNode[]): boolean {
   // A real leaf is a text, an image or a control. A cut leaves containers with nothing in them.
@@ -32,38 +35,72 @@ function stopsShort(screen: Screen, list: UiNode): boolean {
   const viewport = screen.viewport(list);
   const bar = list.children.find((node) => isScrollBar(node) && (node.rect?.height ?? 0) > (node.rect?.width ?? 0));
   const pages = Number(/\d+/.exec(bar?.label ?? "")?.[0] ?? 1);
-  if (!viewport || pages < 3 || Number.parseInt(bar?.value ?? "100", 10) > 50) return false;
+  if (!viewport || !list.rect || pages < 3 || Number.parseInt(bar?.value ?? "100", 10) > 50) return false;
   const rows = list.children.filter((node) => !isScrollBar(node));
   const lowest = rows.reduce((low, { rect }) => Math.max(low, rect ? bottom(rect) : low), viewport.y);
+  const highest = rows.reduce((high, { rect }) => Math.min(high, rect?.y ?? high), viewport.y);
+  const held = (lowest - highest) / list.rect.height;
+  if (rows.some(isCell) && held >= UNRECYCLED_PAGES && held < pages * 0.75) return true;
   return bottom(viewport) - lowest > viewport.height * SHORT_LIST_GAP_SHARE;
 }
 
-function rowsOf(screen: Screen): string[] {
+function rowsOf(screen: Screen): UiNode[] {
   const cells = screen.nodes.filter(isCell);
-  const rows = cells.length > 0 ? cells : screen.texts().filter((node) => scrollerOf(node) && !node.children.length);
-  return rows.map((row) => [row, ...screen.under(row)].map(nameOf).find(Boolean) ?? "");
+  if (cells.length > 0) return cells;
+  const leaves = screen.texts().filter((node) => node.children.length === 0 && !closest(node, isBar));
+  return leaves.some(scrollerOf) ? leaves.filter(scrollerOf) : leaves;
 }
 
-/** The first rows of a list that an earlier read gave at more than twice the length, and nothing new beside them. */
-function lostItsTail(screen: Screen, fullest: Screen): boolean {
-  if (screen.nodes.length + LOST_ROWS_MIN > fullest.nodes.length) return false;
-  const [rows, all] = [rowsOf(screen), rowsOf(fullest)];
-  return (
-    rows.length > 0 &&
-    all.length - rows.length >= Math.max(LOST_ROWS_MIN, rows.length) &&
-    rows.every((row, index) => row === all[index]) &&
-    replacedBetween(fullest, screen).fresh.length === 0
-  );
+export function countRows(screen: Screen): number {
+  return rowsOf(screen).length;
+}
+
+/** How many rows are missing from the end of a list that an earlier read gave, when nothing else is new. */
+export function rowsLost(screen: Screen, earlier: Screen): number {
+  if (screen.nodes.length >= earlier.nodes.length) return 0;
+  const names = (of: Screen): string[] =>
+    rowsOf(of).map((row) => [row, ...of.under(row)].map(nameOf).find(Boolean) ?? "");
+  const [rows, all] = [names(screen), names(earlier)];
+  const starts = rows.length > 0 && rows.every((row, index) => row === all[index]);
+  if (!starts || replacedBetween(earlier, screen).fresh.length > 0) return 0;
+  // Whatever lay below rows that really went has moved up.
+  const levels = new Set(itemsOf(earlier).map(({ rect }) => rect.y));
+  return itemsOf(screen).every(({ rect }) => levels.has(rect.y)) ? all.length - rows.length : 0;
+}
+
+/** A list's last row, and the two places below it where the tree has nothing and more rows would show. */
+export function placesBelowList(screen: Screen): Rect[] | null {
+  const [before, last] = rowsOf(screen).slice(-2);
+  const viewport = last && screen.viewport(scrollerOf(last));
+  if (!before?.rect || !last?.rect || !viewport || screen.popup) return null;
+  const { rect } = last;
+  const pitch = rect.y - before.rect.y;
+  if (pitch < rect.height - 1 || rect.height !== before.rect.height) return null;
+  const places = [0, 1, 2].map((row) => ({ ...rect, y: rect.y + row * pitch }));
+  const below = { ...viewport, y: bottom(rect) + 1, height: 2 * pitch - 1 };
+  const taken = screen.nodes.some((node) => !within(last, node) && drawsSomething(node) && intersect(node.rect, below));
+  return taken || bottom(below) > bottom(viewport) ? null : places;
+}
+
+function drawsSomething(node: UiNode): boolean {
+  return !isScrollBar(node) && (nameOf(node) !== null || node.type === "Image" || isControl(node));
+}
+
+/** Whether a list ends in the tree where an earlier read went on. Only the pixels can clear it. */
+export function lostItsTail(screen: Screen, fullest: Screen | null): boolean {
+  return fullest !== null && rowsLost(screen, fullest) >= LOST_ROWS_MIN;
 }
 
 /** Why this read cannot prove that something is absent; null when it looks whole. */
-export function doubtAbout(screen: Screen, depthLimit: number, fullest: Screen | null = null): string | null {
+export function doubtAbout(screen: Screen, depthLimit: number): string | null {
   const depth = screen.nodes.reduce((most, node) => Math.max(most, node.depth), 0);
   if (depth >= depthLimit) return `the tree is cut at the runner's depth limit of ${depthLimit}`;
   if (screen.texts().length === 0) return "the tree holds no text at all";
+  const { popup } = screen;
+  if (popup && screen.texts().every((node) => within(node, popup)))
+    return "the tree holds the popup, and not what it hides";
   const deepest = screen.nodes.filter((node) => node.depth === depth);
   if (looksCut(screen, deepest)) return `the tree looks cut at depth ${depth}`;
-  if (fullest && lostItsTail(screen, fullest)) return "a list came back far shorter than in an earlier read";
   const short = screen.nodes.some((node) => isScroller(node) && screen.isLive(node) && stopsShort(screen, node));
   return short ? "a list came back shorter than its scroll bar says it is" : null;
 }
