@@ -5,7 +5,7 @@ import { rigOf } from "../support/phone";
 
 const [WIDTH, HEIGHT, SHRINK] = [390, 844, 4];
 
-/** `ink` is drawn and is in no tree. */
+/** `ink` is drawn and is in no tree, and so is the whole of a node that is `unlisted`. */
 export function node(type, label, [x, y, width, height], more = {}) {
   return { type, label, rect: { x, y, width, height }, children: [], ...more };
 }
@@ -27,7 +27,9 @@ function source({ type, label, value, id, rect, placeholderValue, traits, childr
     rect,
     isEnabled: "1",
     ...(visibility && { isVisible: rect.y < HEIGHT && rect.y + rect.height > 0 ? "1" : "0" }),
-    ...(children.length > 0 && { children: children.map((child) => source(child, visibility)) }),
+    ...(children.length > 0 && {
+      children: children.flatMap((child) => (child.unlisted ? [] : source(child, visibility))),
+    }),
   };
 }
 

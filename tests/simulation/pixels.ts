@@ -34,7 +34,7 @@ export function steadyPixels(world: World): () => void {
         return world.outside(() => drawing);
       },
   );
-  for (const name of ["changedCells", "isBlack", "toWebp"] satisfies (keyof Frame)[])
+  for (const name of ["changedCells", "inkIn", "isBlack", "toWebp"] satisfies (keyof Frame)[])
     wrap(
       Frame.prototype,
       name,

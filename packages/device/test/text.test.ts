@@ -55,6 +55,9 @@ describe("a field's value", () => {
     ["1.50", "150", false],
     ["-5", "5", false],
     ["a b", "ab", false],
+    ["(202) 555-0143", "202-555-0143", true],
+    ["202--555-0143", "202-555-0143", false],
+    ["a.b1", "ab1", false],
   ])("%j as a mask of %j is %s", (value, text, masked) => {
     expect(isMasked(value, text)).toBe(masked);
   });
