@@ -8,6 +8,7 @@ import { VirtualIphone } from "@truetap/virtual-iphone";
 import { startVirtualMac } from "@truetap/virtual-iphone/mac";
 import { execa, execaNode } from "execa";
 import { ScriptedDashboard, TOKEN } from "../../apps/host-agent/test/support/dashboard";
+import { verdict } from "./support";
 
 const PHONES = 16;
 const ROUNDS = Number(process.argv[2] ?? 3);
@@ -54,7 +55,9 @@ try {
   const idle = await peakDuring(sleep(IDLE_MS));
   await dashboard.watch(udids.map((key, index) => ({ key, quality: index === 0 ? "full" : "thumbnail" })));
   const busy = await peakDuring(Promise.all(udids.map(runRounds)));
-  console.log(`Peak MB with ${PHONES} phones: starting ${starting}, idle ${idle}, busy ${busy}. Runs:`, outcomes);
+  const figure = `An agent with ${PHONES} phones, at most: ${starting} MB starting, ${idle} idle, ${busy} busy`;
+  verdict(figure, "300 MB", Math.max(starting, idle, busy) < 300);
+  verdict(`Its runs: ${JSON.stringify(outcomes)}`, "all passed", outcomes.passed === PHONES * ROUNDS);
 } finally {
   agent.kill();
   await agent;

@@ -5,7 +5,7 @@ import { BUNDLES, VirtualIphone } from "@truetap/virtual-iphone";
 import { expect, openAsAdmin } from "../support/browser";
 import { gesture, placeOf, takeControl } from "../support/hands";
 import { startHost } from "../support/stack";
-import { onBench, percentile, spread, verdict } from "./fleet-support";
+import { onBench, percentile, spread, verdict } from "./support";
 
 const BAR_MS = 250;
 const clicks = Number(parseArgs({ options: { clicks: { type: "string", default: "30" } } }).values.clicks);

@@ -1,7 +1,7 @@
 // From a request to queue a run to its offer at a free phone's host, with 10,000 others waiting. Flags: --runs 1000
 import { parseArgs } from "node:util";
 import type { ScriptedHost } from "../support/scripted-host";
-import { jobOf, onBench, percentile, tails, verdict } from "./fleet-support";
+import { jobOf, onBench, percentile, tails, verdict } from "./support";
 
 const RUNS = Number(parseArgs({ options: { runs: { type: "string", default: "1000" } } }).values.runs);
 const WARM_UP = 50;

@@ -2,7 +2,7 @@
 import { createHash, randomBytes } from "node:crypto";
 import { parseArgs } from "node:util";
 import { dialDashboard } from "../../apps/host-agent/src";
-import { onBench, spread } from "./fleet-support";
+import { onBench, spread } from "./support";
 
 const FILES = Number(parseArgs({ options: { files: { type: "string", default: "3000" } } }).values.files);
 const BYTES = 40 * 1024;

@@ -3,7 +3,7 @@ import { parseArgs } from "node:util";
 import type { EventBody } from "@truetap/protocol";
 import { until } from "../support/process";
 import { tapEvents } from "../support/scripted-host";
-import { jobOf, onBench, percentile, spread, verdict } from "./fleet-support";
+import { jobOf, onBench, percentile, spread, verdict } from "./support";
 
 const ROUNDS = Number(parseArgs({ options: { rounds: { type: "string", default: "7" } } }).values.rounds);
 const ATTEMPTS = 100;

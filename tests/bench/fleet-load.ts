@@ -4,7 +4,7 @@ import { parseArgs } from "node:util";
 import { until } from "../support/process";
 import { type HeldAttempt, rigReport, type ScriptedHost, tapEvents } from "../support/scripted-host";
 import { openRunPage } from "./fleet-page";
-import { jobOf, onBench, percentile, randomHash, residentMb, tails, verdict } from "./fleet-support";
+import { jobOf, onBench, percentile, randomHash, residentMb, tails, verdict } from "./support";
 
 const options = { seconds: { type: "string", default: "600" }, hosts: { type: "string", default: "100" } } as const;
 const { values } = parseArgs({ options });
