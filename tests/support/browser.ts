@@ -8,7 +8,7 @@ const PATIENCE_MS = 30_000;
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
 const MAC_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
 
-export const ADMIN = { name: "Admin", email: "admin@example.com", password: "a password for tests" };
+const ADMIN = { name: "Admin", email: "admin@example.com", password: "a password for tests" };
 
 /** Playwright's `expect`, patient enough for a loaded machine. */
 export const expect = eager.configure({ timeout: PATIENCE_MS });
