@@ -5,6 +5,7 @@ export default defineConfig({
     include: ["{apps,packages}/*/test/**/*.test.{ts,tsx}", "tests/**/*.test.ts"],
     testTimeout: 60_000,
     hookTimeout: 120_000,
-    maxWorkers: 2,
+    // One more than the cores, since many tests wait on a phone's real time.
+    maxWorkers: 3,
   },
 });

@@ -44,7 +44,8 @@ describe.each(DATABASES)("a job end to end on the %s database", (database) => {
     expect(presses(iphone)).toBe(4);
   });
 
-  test.runIf(database === "embedded")("wedged input is the rig's fault, and the rig takes no more work", async () => {
+  if (database !== "embedded") return;
+  test("wedged input is the rig's fault, and the rig takes no more work", async () => {
     const { dashboard, iphone } = stack;
     await dashboard.phoneIs("desk", "ready");
     iphone.faults.add("input_wedged");

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { folderWith } from "../support/cli";
 import { startDashboard } from "../support/dashboard";
 import { hasPostgres } from "../support/postgres";
 import { until } from "../support/process";
@@ -62,6 +63,13 @@ describe.runIf(hasPostgres())("two dashboard processes on one Postgres", () => {
     await host.connect(second.url);
     await attempt.finish({ outcome: "cancelled", cause: "cancelled", message: null });
     expect(await second.report(id)).toMatchObject({ outcome: "cancelled", attempts: 1 });
+  });
+
+  test("may start at the same moment on an empty database", async () => {
+    const shared = { databaseUrl: await postgres.createDatabase(), data: folderWith() };
+    const env = { TRUETAP_SECRET_KEY: "k".repeat(32) };
+    const started = await Promise.all([1, 2, 3, 4].map(() => forTest(startDashboard({ ...shared, env }))));
+    for (const dashboard of started) expect((await dashboard.fetch("/healthz")).status).toBe(200);
   });
 
   test("must share their evidence and their key", async () => {

@@ -73,7 +73,9 @@ export class Program {
         refused = message.refused;
         if (!refused) resolve(message);
       });
-      child.on("close", (code) => reject(new Error(refused ?? `${this.file} exited with ${code}:\n${this.output}`)));
+      child.on("close", (code) =>
+        reject(new Error(refused ?? `${this.file} exited with ${code}`, { cause: this.output })),
+      );
     });
   }
 

@@ -71,13 +71,13 @@ export async function startDashboard(config: Config, { log, disk, pagesDir }: Su
       fleet,
       storage,
       vault,
-      boss: await startBoss(db.$client, log),
+      boss: await database.alone(() => startBoss(db.$client, log)),
       sessions: await openSessions(db, url),
       sockets: await startSocketGuard(database),
       throttle: createThrottle(config.requestsPerMinute),
       metrics: createMetrics(db, fleet),
     };
-    started.push(await startBackground(services));
+    started.push(await database.alone(() => startBackground(services)));
 
     if (config.examples) await saveExamples(db, config.examples);
     const localHost = config.localHost ? await enrolHost(db, config.localHost, { replace: true }) : null;

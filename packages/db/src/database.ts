@@ -3,7 +3,7 @@ import { drizzle, type PostgresJsDatabase, type PostgresJsQueryResultHKT } from 
 import type postgres from "postgres";
 import { type Connection, connectPostgres, DatabaseRefused } from "./connection";
 import { connectEmbedded } from "./embedded/embedded";
-import { migrate } from "./migrate";
+import { migrate, underMigrationLock } from "./migrate";
 
 export type Db = PostgresJsDatabase & { $client: postgres.Sql };
 
@@ -12,6 +12,8 @@ export type Queryable = PgDatabase<PostgresJsQueryResultHKT>;
 
 export interface Database extends Omit<Connection, "client"> {
   db: Db;
+  /** Does `work` while no other process does its own, as for a library that makes its tables unguarded. */
+  alone<T>(work: () => Promise<T>): Promise<T>;
 }
 
 export interface DatabaseOptions {
@@ -32,5 +34,6 @@ export async function openDatabase({ url, dir, onError = () => {} }: DatabaseOpt
     const next = "Give Truetap a database of its own, in which its user may create tables.";
     throw new DatabaseRefused("Cannot create Truetap's tables", error, next);
   }
-  return { ...connection, db: drizzle(client, { casing: "snake_case" }) };
+  const alone: Database["alone"] = (work) => (url ? underMigrationLock(client, work) : work());
+  return { ...connection, alone, db: drizzle(client, { casing: "snake_case" }) };
 }

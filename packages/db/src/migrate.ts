@@ -4,10 +4,20 @@ import { DatabaseRefused } from "./connection";
 
 const MIGRATION_LOCK = 0x74727565;
 
-/** Applies what is missing in one transaction. The lock lets any number of processes start together. */
-export async function migrate(client: postgres.Sql): Promise<void> {
-  await client.begin(async (tx) => {
+/** The lock lets any number of processes start together. */
+export function underMigrationLock<T>(
+  client: postgres.Sql,
+  work: (tx: postgres.TransactionSql) => Promise<T>,
+): Promise<T> {
+  return client.begin(async (tx) => {
     await tx`select pg_advisory_xact_lock(${MIGRATION_LOCK}::bigint)`;
+    return work(tx);
+  }) as Promise<T>;
+}
+
+/** Applies what is missing in one transaction. */
+export async function migrate(client: postgres.Sql): Promise<void> {
+  await underMigrationLock(client, async (tx) => {
     await tx`create table if not exists truetap_migrations (name text primary key, applied_at timestamptz default now())`;
     const applied = (await tx<{ name: string }[]>`select name from truetap_migrations`).map(({ name }) => name);
 

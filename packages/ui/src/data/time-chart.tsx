@@ -1,6 +1,6 @@
 "use client";
 
-import type { ReactNode } from "react";
+import type { MouseEvent, ReactNode } from "react";
 import { Bar, CartesianGrid, ComposedChart, Line, ResponsiveContainer, Tooltip, XAxis, YAxis } from "recharts";
 import type { Tone } from "../tone";
 
@@ -39,6 +39,11 @@ export function TimeChart<Point>({
 }: TimeChartProps<Point>): ReactNode {
   let pointed: Point | undefined;
   const choose = (): void => void (pointed && onChoose(pointed));
+  // A finger, or a quick pointer, clicks before the chart has noticed it hover.
+  const chooseBar = ({ payload }: { payload?: Point }, _index: number, event: MouseEvent): void => {
+    event.stopPropagation();
+    if (payload) onChoose(payload);
+  };
   return (
     // The chart takes the focus, and has no event of its own for Enter.
     <figure aria-label={label} className="h-44 w-full" onKeyDown={({ key }) => key === "Enter" && choose()}>
@@ -105,7 +110,7 @@ export function TimeChart<Point>({
           {series.map(({ name, tone, value }) => {
             const shared = { name, dataKey: value, fill: `var(--color-${tone}-fill)`, isAnimationActive: false };
             return kind === "bars" ? (
-              <Bar key={name} {...shared} stackId="all" maxBarSize={36} />
+              <Bar key={name} {...shared} stackId="all" maxBarSize={36} onClick={chooseBar} />
             ) : (
               <Line key={name} {...shared} stroke={shared.fill} strokeWidth={2} dot={{ r: 2 }} />
             );
