@@ -13,7 +13,7 @@ const TIMELINE = Array.from({ length: 10 }, (_, step) => tapEvents(step + 1))
 
 /** Copies of one real run: 50 jobs on 1,000 phones, with 6% failed and 2% not scored. Every 100th has its events. */
 async function fill({ dashboard, sql, addHosts }: Bench, count: number): Promise<void> {
-  const hosts = await addHosts(100, 10);
+  const hosts = await addHosts(100, 10, { virtual: false });
   for (const host of hosts) host.work = (attempt) => attempt.finish();
   await dashboard.finished((await dashboard.queue(jobOf("Job 0").source)).id);
   for (const host of hosts) host.close();
@@ -45,8 +45,10 @@ async function fill({ dashboard, sql, addHosts }: Bench, count: number): Promise
     select 'al_' || job_name, 'divergence', cause, job_name, 'person', count(*), '', min(phone_id)
     from runs where outcome = 'failed' group by job_name, cause`;
   await sql`
-    insert into alert_occurrences (alert_id, at, message, phone_id, virtual, run_id)
-    select 'al_' || job_name, finished_at, '', phone_id, false, id from runs where outcome = 'failed' order by position`;
+    insert into alert_occurrences (alert_id, at, divergence, message, phone_id, virtual, run_id)
+    select 'al_' || job_name, finished_at, cause, '', phone_id, false, id
+    from runs where outcome = 'failed' order by position`;
+  await sql`update phones set created_at = now() - interval '90 days'`;
   await sql`truncate run_totals`;
   await sql`
     insert into run_totals (scope, period, key, virtual, outcome, runs, started, duration_ms, wait_ms)

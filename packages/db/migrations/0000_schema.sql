@@ -10,6 +10,7 @@ CREATE TABLE "alert_occurrences" (
 	"id" bigserial PRIMARY KEY NOT NULL,
 	"alert_id" text NOT NULL,
 	"at" timestamp (3) with time zone DEFAULT truetap_now() NOT NULL,
+	"divergence" text,
 	"message" text NOT NULL,
 	"phone_id" text NOT NULL,
 	"virtual" boolean NOT NULL,
@@ -478,7 +479,7 @@ ALTER TABLE "api_tokens" ADD CONSTRAINT "api_tokens_user_id_users_id_fk" FOREIGN
 ALTER TABLE "links" ADD CONSTRAINT "links_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "sessions" ADD CONSTRAINT "sessions_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "alert_occurrences_by_alert" ON "alert_occurrences" USING btree ("alert_id","id");--> statement-breakpoint
-CREATE INDEX "alert_occurrences_by_time" ON "alert_occurrences" USING btree ("at");--> statement-breakpoint
+CREATE INDEX "alert_occurrences_by_time" ON "alert_occurrences" USING btree ("at","virtual","divergence","phone_id");--> statement-breakpoint
 CREATE INDEX "alert_occurrences_by_run" ON "alert_occurrences" USING btree ("run_id");--> statement-breakpoint
 CREATE UNIQUE INDEX "alerts_one_per_cause" ON "alerts" USING btree ("kind","subject","cause") WHERE state <> 'resolved';--> statement-breakpoint
 CREATE INDEX "alerts_by_time" ON "alerts" USING btree ("last_at");--> statement-breakpoint

@@ -1,11 +1,9 @@
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { getTableName } from "drizzle-orm";
 import { TRANSIENT_TABLES } from "../src/schema/transient";
 
-// Writes the next migration, or with --afresh replaces them all, which is only right before a release has shipped them.
-if (process.argv.includes("--afresh")) rmSync("migrations", { recursive: true, force: true });
-
+// Writes the next migration.
 const options = ["--dialect=postgresql", "--casing=snake_case", "--schema=src/schema/index.ts", "--out=migrations"];
 execFileSync("drizzle-kit", ["generate", ...options, "--name=schema"], { stdio: "inherit" });
 

@@ -32,8 +32,9 @@ export async function recordOccurrence(db: Queryable, newId: string, occurrence:
         step = case when ${counts} then excluded.step else coalesce(alerts.step, excluded.step) end
       returning *
     ), occurrence as (
-      insert into alert_occurrences (alert_id, message, phone_id, virtual, run_id, attempt, step)
-      select alert.id, message, phone_id, virtual, run_id, attempt, step from alert join phones on phones.id = phone_id
+      insert into alert_occurrences (alert_id, divergence, message, phone_id, virtual, run_id, attempt, step)
+      select alert.id, ${kind === "divergence" ? cause : null}, message, phone_id, virtual, run_id, attempt, step
+      from alert join phones on phones.id = phone_id
       where count > coalesce((select count from alerts where id = alert.id), 0)
     ), notice as (
       insert into alert_notices (alert_id, change) select id, 'opened' from alert where id = ${newId}

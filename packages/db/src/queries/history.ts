@@ -73,9 +73,8 @@ export async function jobNames(db: Queryable, containing = ""): Promise<string[]
 
 function divergedRuns({ diverged, from }: HistoryFilter): SQL {
   return sql`${runs.id} in (
-    select occurrence.run_id from alert_occurrences occurrence join alerts on alerts.id = alert_id
-    where alerts.kind = 'divergence' and ${diverged} in ('any', alerts.cause)
-    ${from ? sql`and occurrence.at >= ${from.toISOString()}` : undefined})`;
+    select run_id from alert_occurrences where divergence ${diverged === "any" ? sql`is not null` : sql`= ${diverged}`}
+    ${from ? sql`and at >= ${from.toISOString()}` : undefined})`;
 }
 
 async function conditions(db: Queryable, filter: HistoryFilter): Promise<SQL | undefined> {

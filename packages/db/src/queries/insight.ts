@@ -95,9 +95,8 @@ export function countDivergences(db: Queryable, span: Span): Promise<DivergenceC
   return rows(
     db,
     sql`select counted.*, phones.name as phone from (
-          select alerts.cause, occurrence.phone_id, count(*)::int as count
-          from alert_occurrences occurrence join alerts on alerts.id = alert_id
-          where alerts.kind = 'divergence' and at >= ${startOf(span)} and virtual = ${span.virtual} group by 1, 2
+          select divergence as cause, phone_id, count(*)::int as count from alert_occurrences
+          where divergence is not null and at >= ${startOf(span)} and virtual = ${span.virtual} group by 1, 2
         ) counted join phones on phones.id = phone_id`,
   );
 }

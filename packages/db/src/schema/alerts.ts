@@ -53,6 +53,8 @@ export const alertOccurrences = pgTable(
       .notNull()
       .references(() => alerts.id, { onDelete: "cascade" }),
     at: moment().notNull().default(NOW),
+    /** Its alert's cause, when that is a divergence. With a join instead, history would sort every run that had one. */
+    divergence: text(),
     message: text().notNull(),
     phoneId: text()
       .notNull()
@@ -64,7 +66,7 @@ export const alertOccurrences = pgTable(
   },
   (table) => [
     index("alert_occurrences_by_alert").on(table.alertId, table.id),
-    index("alert_occurrences_by_time").on(table.at),
+    index("alert_occurrences_by_time").on(table.at, table.virtual, table.divergence, table.phoneId),
     index("alert_occurrences_by_run").on(table.runId),
   ],
 );
