@@ -104,7 +104,15 @@ async function turnTo(step: StepContext, wheel: Wheel, value: string): Promise<b
   return hampered && !lopsided && sendValue(step, wheel, value);
 }
 
+/** A new session calls for another read. Made now, that can be the read which shows the wheel at rest. */
+async function openSessionEarly(step: StepContext, args: PickerArgs): Promise<void> {
+  if (step.phone.session.held) return;
+  const [node, other] = pickWheel(wheelsOf(await step.sight.current()), args);
+  if (node && !other && matchRow(args.value, node.value ?? "") !== "exact") await requireSession(step);
+}
+
 export async function setPicker(step: StepContext, args: PickerArgs): Promise<Proof> {
+  await openSessionEarly(step, args);
   const wheel = await clearWheel(step, args);
   const reads = (): string => `the wheel reads ${quote(wheel.row)}`;
   const expected = `the wheel to read ${quote(args.value)}`;
