@@ -13,5 +13,5 @@ checks:
   - expect: { app: com.apple.mobiletimer }
   - expect: { pattern: '^(20:00|19:\d\d)$' }
 teardown:
-  - tap: { text: Cancel, optional: true }
+  - tap: { text: Cancel, optional: true, expect: Start }
   - home

@@ -36,9 +36,28 @@ describe("after a tap with no expect", () => {
       "a list that comes back short while its pixels stay",
       (ms) => [...rows(9).map((each) => ({ ...each, unlisted: true })), ...rows(ms >= 0 ? 3 : 9)],
     ],
+    [
+      "a list that was short before, while its pixels stay",
+      (ms) => [...rows(9).map((each) => ({ ...each, unlisted: true })), ...rows(ms >= 0 ? 9 : 3)],
+    ],
   ])("%s is none", async (_what, screen) => {
     expect((await afterGo(screen)).verdict).toMatch(/^(diverged|unknown)$/);
   });
+});
+
+it("a list that comes back short and without the button, as its banner turns, is not another screen", async () => {
+  const { run, taps } = sketchedPhone((ms) => [
+    table([
+      row(`Ends in ${100 - Math.floor(ms / 1000)} s`, 0),
+      row(Math.floor(ms / 2000) % 2 ? "Coats" : "Gift cards", 1),
+      ...["Milk", "Eggs", "Tea", "Rice", "Salt", "Figs", "Oats", "Go"].map((label, at) => ({
+        ...row(label, at + 2),
+        unlisted: taps.length > 0,
+      })),
+    ]),
+  ]);
+  const { verdict, witness } = (await run([{ tap: "Go" }])).last;
+  expect(verdict, witness).toMatch(/^(diverged|unknown)$/);
 });
 
 describe("an absence", () => {

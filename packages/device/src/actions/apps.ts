@@ -155,6 +155,7 @@ export async function terminate(step: StepContext, { app }: Pick<StepArgs["termi
     next: "iOS restarts some of its own apps at once; otherwise close it by hand",
     suspect: "write",
   }));
+  await requireUnlocked(step, null);
   return { witness: saw };
 }
 

@@ -164,8 +164,9 @@ export class EffectWatch {
   /** A button lights up or shrinks under the finger, and a list springs back, whether or not anything came of it. */
   private async isReal(spot: Spot, screen: Screen): Promise<boolean> {
     const { screen: before } = this.before;
-    // A tree that only lost the end of a list may have come back short.
-    if (!spot.inTree || rowsLost(screen, before) > 1) return this.pixels.differs(spot.rect, screen.bounds);
+    // Where two trees differ only by the end of a list, either may have come back short.
+    const cut = rowsLost(screen, before) > 1 || rowsLost(before, screen) > 1;
+    if (!spot.inTree || cut) return this.pixels.differs(spot.rect, screen.bounds);
     const { gone, fresh } = changesBetween(before, screen);
     if ([...gone, ...fresh].some(({ rect }) => sameSpot(rect, spot.rect))) return true;
     // A toast leaves no trace, but it did say something new.

@@ -5,6 +5,7 @@ import { intersect } from "../screen/geometry";
 import { isOn, isSwitch, nameOf } from "../screen/roles";
 import type { Screen } from "../screen/screen";
 import type { UiNode } from "../screen/tree";
+import { rowsLost } from "../screen/whole";
 import type { Sight } from "./sight";
 
 /** A change that spans this much of the screen's height, and takes the target with it, is another screen. */
@@ -76,6 +77,7 @@ export class LargeChanges {
       : `the screen changed, and shows ${quote(fresh.map(({ node }) => nameOf(node)).find(Boolean) ?? "")}`;
     const pushedAside = Math.abs((now?.rect?.x ?? 0) - (target?.rect?.x ?? 0)) > screen.bounds.width / 5;
     if (retitled && (gone.length > itemsOf(before).length / 2 || (target && (!now || pushedAside)))) return described;
+    if (rowsLost(screen, before) > 0) return null;
     // A few items far apart are a banner and a footer, and one tall item is a carousel.
     const wide = (boundsOf([...gone, ...fresh])?.height ?? 0) > screen.bounds.height * NEW_SCREEN_SHARE;
     if (!target || !wide || gone.length + fresh.length < 4) return null;

@@ -1,5 +1,5 @@
 import type { Rect, Size } from "@truetap/protocol";
-import { intersect } from "../screen/geometry";
+import { area, grow, intersect } from "../screen/geometry";
 import type { Frame } from "../screen/pixels";
 import { Activity } from "./activity";
 import type { StepContext } from "./context";
@@ -30,11 +30,13 @@ export class PixelWatch {
     [this.previous, this.frameAt] = [frame, at];
   }
 
-  /** Whether `area` looks other than it did before the write. */
-  async differs(area: Rect, size: Size): Promise<boolean> {
+  /** Whether `place` looks other than it did before the write. */
+  async differs(place: Rect, size: Size): Promise<boolean> {
     const [before, now] = await Promise.all([this.framesBefore.at(-1), this.step.sight.currentFrame()]);
     if (!before || !now || (await now.isBlack(size))) return false;
-    return (await before.changedCells(now, size)).some((cell) => intersect(cell, area));
+    // A cell on its edge may have changed with whatever lies beside it.
+    const inside = (cell: Rect): boolean => area(intersect(cell, grow(place, 2))) === area(cell);
+    return (await before.changedCells(now, size)).some(inside);
   }
 
   private async learnFromBefore(size: Size): Promise<Frame | null> {

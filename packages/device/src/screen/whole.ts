@@ -1,5 +1,5 @@
 import type { Rect } from "@truetap/protocol";
-import { itemsOf, replacedBetween } from "./changes";
+import { type Item, itemsOf, replacedBetween, sameSpot, withoutDigits } from "./changes";
 import { area, bottom, intersect } from "./geometry";
 import { isBar, isCell, isControl, isScrollBar, isScroller, nameOf, scrollerOf } from "./roles";
 import type { Screen } from "./screen";
@@ -10,6 +10,8 @@ const CUT_MIN_DEPTH = 12;
 const SHORT_LIST_GAP_SHARE = 0.3;
 /** Fewer rows than this can go by being deleted. */
 const LOST_ROWS_MIN = 5;
+/** A banner and a countdown go on changing in a list that comes back short. */
+const NOISY_ITEMS_MAX = 2;
 /** A list with rows this many screens beyond its window does not recycle them, so it should hold them all. */
 const UNRECYCLED_PAGES = 4;
 
@@ -55,14 +57,19 @@ export function countRows(screen: Screen): number {
   return rowsOf(screen).length;
 }
 
-/** How many rows are missing from the end of a list that an earlier read gave, when nothing else is new. */
+/** How many rows are missing from the end of a list that an earlier read gave, when little else is new. */
 export function rowsLost(screen: Screen, earlier: Screen): number {
   if (screen.nodes.length >= earlier.nodes.length) return 0;
   const names = (of: Screen): string[] =>
     rowsOf(of).map((row) => [row, ...of.under(row)].map(nameOf).find(Boolean) ?? "");
   const [rows, all] = [names(screen), names(earlier)];
-  const starts = rows.length > 0 && rows.every((row, index) => row === all[index]);
-  if (!starts || replacedBetween(earlier, screen).fresh.length > 0) return 0;
+  const known = new Set(all);
+  const altered = rows.filter((row, index) => row !== all[index]);
+  const anyKept = rows.some((row, index) => withoutDigits(row) === withoutDigits(all[index] ?? ""));
+  const starts = anyKept && altered.length <= NOISY_ITEMS_MAX && !altered.some((row) => known.has(row));
+  const { gone, fresh } = replacedBetween(earlier, screen);
+  const inPlace = ({ rect }: Item): boolean => gone.some((was) => sameSpot(was.rect, rect));
+  if (!starts || fresh.length > NOISY_ITEMS_MAX || !fresh.every(inPlace)) return 0;
   // Whatever lay below rows that really went has moved up.
   const levels = new Set(itemsOf(earlier).map(({ rect }) => rect.y));
   return itemsOf(screen).every(({ rect }) => levels.has(rect.y)) ? all.length - rows.length : 0;
