@@ -1,11 +1,11 @@
 #!/usr/bin/env node
 import { setFlagsFromString } from "node:v8";
+import { printable } from "@truetap/protocol/printable";
 import { Command, CommanderError } from "commander";
 import { examples } from "./commands/arguments";
 import { registerMacCommands } from "./commands/mac";
 import { registerRun } from "./commands/run";
 import { registerStart } from "./commands/start";
-import { printable } from "./printable";
 import { Refused } from "./refused";
 import { VERSION } from "./settings";
 

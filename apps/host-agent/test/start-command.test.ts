@@ -9,13 +9,17 @@ import { says, scratchFolder, servedIphone, truetapAgent } from "./support/comma
 import { ScriptedDashboard, TOKEN } from "./support/dashboard";
 import { atCount, counterJob, presses } from "./support/host";
 
-async function mac() {
+async function mac(...flags: string[]) {
   const [folder, { iphone, url }] = await Promise.all([scratchFolder(), servedIphone()]);
   const dashboard = new ScriptedDashboard();
   const server = await dashboard.listen();
   onTestFinished(server.close);
   const start = (options: Parameters<typeof truetapAgent>[2] = { env: { TRUETAP_HOST_TOKEN: TOKEN } }) =>
-    truetapAgent(folder, ["start", "--server", server.url, "--data", folder, "--wda", `desk=${url}`], options);
+    truetapAgent(
+      folder,
+      ["start", "--server", server.url, "--data", folder, "--wda", `desk=${url}`, ...flags],
+      options,
+    );
   return { folder, iphone, dashboard, server, start };
 }
 
@@ -42,6 +46,17 @@ describe("truetap-agent start", () => {
         .map((line) => JSON.parse(line)),
     ).toContainEqual(expect.objectContaining({ attemptId, outcome: "passed" }));
     expect(log).not.toContain(TOKEN);
+  });
+
+  it("cancels a run that outlasts --drain-seconds", async () => {
+    const { dashboard, iphone, start } = await mac("--drain-seconds=0");
+    const agent = start();
+    const { attemptId } = await dashboard.offer(counterJob(2, "wait: 50"));
+    atCount(iphone, 1, () => agent.kill("SIGTERM"));
+
+    expect((await agent).exitCode).toBe(0);
+    expect(dashboard.events(attemptId).at(-1)).toMatchObject({ type: "attempt_finished", outcome: "cancelled" });
+    expect(presses(iphone)).toBe(1);
   });
 
   it("holds its folder while it lives, and after kill -9 ends its attempt unknown and serves again", async () => {

@@ -10,6 +10,7 @@ export type { AgentEnding, RunOptions } from "./run/context";
 export type { EvidenceSink } from "./run/evidence";
 export type { Hands } from "./run/hands";
 export { encodeImage } from "./screen/pixels";
+export { RigFault } from "./wda/errors";
 export {
   type Dialer,
   httpTransport,

@@ -8,9 +8,11 @@ export interface InstalledApp {
   bundleId: string;
   name: string;
   version: string;
+  /** CFBundleVersion, where it is known. */
+  buildNumber?: string;
 }
 
-/** What only the Mac can do, since the runner has no route to list or install apps. */
+/** What only the Mac can do, since the runner has no route to list or install apps. A lost link is a RigFault. */
 export interface AppLibrary {
   list(): Promise<InstalledApp[]>;
   install(path: string): Promise<void>;

@@ -1,4 +1,5 @@
 import { type RunOptions, runDriven, runJob } from "@truetap/device";
+import { readBuild } from "@truetap/device/mac";
 import type { AttemptResult, BuildRef, EventBody, ServerMessage } from "@truetap/protocol";
 import type { Context } from "../context";
 import type { Link } from "../link/link";
@@ -185,6 +186,6 @@ export class Attempt {
     const path = await this.services.builds.fetch(build).catch((error: unknown) => {
       throw new Error(`The build ${JSON.stringify(build.name)} could not be downloaded: ${messageOf(error)}.`);
     });
-    return { path, bundleId: build.bundleId, version: build.version };
+    return readBuild(path);
   }
 }

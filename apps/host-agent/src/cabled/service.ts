@@ -1,6 +1,6 @@
 import { realpath } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { enrolledPhones, installService, type Mac, uninstallService } from "@truetap/device/mac";
+import { EXIT_SECONDS, enrolledPhones, installService, type Mac, uninstallService } from "@truetap/device/mac";
 import { EXIT } from "@truetap/protocol";
 import { dashboardOrigin } from "../link/address";
 import { hostToken, saveToken } from "../settings";
@@ -30,6 +30,7 @@ export async function install(
     "--data",
     dataDir,
     "--quiet",
+    `--drain-seconds=${EXIT_SECONDS - 20}`,
   ];
   if (allowHttp) command.push("--allow-http");
   if (models) command.push("--models", resolve(models));

@@ -56,7 +56,7 @@ async function setUp(mac: Mac, phone: ListedPhone, flags: SetupFlags, team: () =
   const progress = (line: string): void => say(`${name}: ${line}`);
   const loan = flags.enrolOnly ? null : await Loan.open(mac, phone, progress);
   try {
-    if (flags.rebuild) await new Builder(mac, phone.udid).discard();
+    if (flags.rebuild) await new Builder(mac, phone.udid).distrust();
     if (loan) await prove(loan, settings, progress);
     // Ended first, since a running agent launches its own as soon as the phone is enrolled.
     await loan?.runner.stop();

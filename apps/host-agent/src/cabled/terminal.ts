@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline/promises";
 import { asTrouble, type Trouble } from "@truetap/device/mac";
 import { EXIT } from "@truetap/protocol";
-import { printable } from "../printable";
+import { printable } from "@truetap/protocol/printable";
 
 export function print(line: string): void {
   console.log("%s", printable(line));

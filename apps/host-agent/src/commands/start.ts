@@ -1,7 +1,12 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import type { StartFlags } from "../daemon/start";
 import { dataOption } from "../settings";
 import { examples, gather, modelsOption } from "./arguments";
+
+function seconds(text: string): number {
+  if (/^\d{1,5}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("Give a whole number of seconds, such as 40.");
+}
 
 export function registerStart(program: Command): void {
   program
@@ -14,6 +19,7 @@ export function registerStart(program: Command): void {
     .option("--token-file <file>", "the host's token (default: TRUETAP_HOST_TOKEN, or host-token in the data folder)")
     .addOption(modelsOption())
     .option("--allow-http", "allow an unencrypted dashboard that is not on this machine")
+    .option("--drain-seconds <n>", "when stopping, cancel the runs that have not finished by then", seconds)
     .option("--virtual", "mark every phone as virtual")
     .option("--quiet", "write only to the log file")
     .addHelpText(

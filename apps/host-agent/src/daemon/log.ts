@@ -1,8 +1,8 @@
 import { join } from "node:path";
+import { printable } from "@truetap/protocol/printable";
 import { pino } from "pino";
 import { createStream } from "rotating-file-stream";
 import type { Log } from "../context";
-import { printable } from "../printable";
 
 export interface OpenLog {
   log: Log;

@@ -10,8 +10,9 @@ function stoppingAfter(runs: number): string {
 }
 
 /** The first signal drains, the second cancels, the third stops at once. So does the death of `truetap up`. */
-export function stopOnSignals(agent: Agent, log: Log): void {
+export function stopOnSignals(agent: Agent, log: Log, drainSeconds?: number): void {
   onInterrupt((count) => {
+    if (count === 1 && drainSeconds !== undefined) setTimeout(() => agent.cancelRuns(), drainSeconds * 1000).unref();
     if (count === 1) log.info({}, stoppingAfter(agent.drain()));
     else if (count === 2) {
       agent.cancelRuns();

@@ -23,6 +23,7 @@ export interface StartFlags {
   tokenFile?: string;
   models?: string;
   allowHttp?: boolean;
+  drainSeconds?: number;
   virtual?: boolean;
   quiet?: boolean;
 }
@@ -63,7 +64,7 @@ export async function start(flags: StartFlags): Promise<void> {
       models,
       onWelcome: () => process.send?.({ ready: true }, () => {}),
     });
-    stopOnSignals(agent, log);
+    stopOnSignals(agent, log, flags.drainSeconds);
     await agent.stopped;
     log.info({}, "Stopped.");
   } finally {

@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import { formatProblem, JOB_LIMITS, type Job, readJob, unfilledNames, type Variables } from "@truetap/protocol";
-import { printable } from "../printable";
+import { printable } from "@truetap/protocol/printable";
 import { messageOf, Refused } from "../refused";
 
 /** One byte past the limit is enough for the reader to refuse a file, however large it is. */

@@ -8,7 +8,7 @@ import {
   stoppingStep,
   type Verdict,
 } from "@truetap/protocol";
-import { printable } from "../printable";
+import { printable } from "@truetap/protocol/printable";
 
 type Colour = Parameters<typeof styleText>[0];
 

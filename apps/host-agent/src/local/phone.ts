@@ -1,6 +1,6 @@
 import { createPhone, httpTransport, type Phone } from "@truetap/device";
 import { type AttemptResult, systemClock } from "@truetap/protocol";
-import { printable } from "../printable";
+import { printable } from "@truetap/protocol/printable";
 import { Refused } from "../refused";
 import { parseWdaUrl } from "../runner-url";
 import type { RunFlags } from "./flags";

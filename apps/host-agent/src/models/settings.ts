@@ -57,12 +57,15 @@ export async function readModels(dataDir: string, file: string | undefined): Pro
   });
   const entries = source === null ? [] : parseModels(path, source);
   if (entries.some((entry) => entry.api_key)) await requirePrivate(path);
-  return entries.map(({ api_key_env: variable, ...entry }) => {
+  const models = entries.map(({ api_key_env: variable, ...entry }) => {
     if (!variable) return entry;
     const key = process.env[variable];
     if (key) return { ...entry, api_key: key };
     throw new Refused(`${path}: the key of "${entry.name}" is to come from ${variable}, which is not set.`);
   });
+  // So that no child inherits a key: xcodebuild copies its environment into its logs.
+  for (const { api_key_env: variable } of entries) if (variable) delete process.env[variable];
+  return models;
 }
 
 /** The run's choice beats the step's, and with neither the host's first model drives. */

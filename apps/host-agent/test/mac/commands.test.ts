@@ -173,6 +173,7 @@ describe("truetap-agent setup", () => {
       value: [{ enrolled: true, cause: "signing_failed" }],
     });
     expect((await agent(["setup", "--wda-source", dataDir])).exitCode).toBe(2);
+    expect((await json(["setup", "--rebuild", "--team", "MISTYPED01"])).exitCode).toBe(1);
     expect(await json(["setup"])).toMatchObject({ exitCode: 0, value: [{ name: "desk" }] });
     expect([ran(`DEVELOPMENT_TEAM=${mac.runner.team}`).length, ran("install").length]).toEqual([1, 1]);
     await noChildLeft();
@@ -262,6 +263,14 @@ describe("truetap-agent start, on a Mac", () => {
     expect((await agent(["doctor", "--udid", phone.udid])).exitCode).toBe(0);
     expect(await readdir(join(dataDir, "children"))).toEqual([]);
     expect(alive(stranger.pid as number)).toBeTruthy();
+  });
+
+  it("lets setup change the runner's bundle id while it serves the phone", async () => {
+    const { json, phone, serve } = await onMac({ settings: {} });
+    const { dashboard, start } = await serve();
+    void start();
+    await dashboard.ready(phone.udid);
+    expect(await json(["setup", "--bundle-id", "com.example.runner"])).toMatchObject({ exitCode: 0 });
   });
 
   it("installs an uploaded build, lends the phone to a command only after that run, and takes it back", async () => {

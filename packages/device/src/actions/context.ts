@@ -15,6 +15,7 @@ export interface Build {
   path: string;
   bundleId: string;
   version: string;
+  buildNumber?: string;
 }
 
 export interface BuildSource {

@@ -1,6 +1,6 @@
 import { isSpringBoard } from "../screen/springboard";
 import { unreachable } from "../wda/client";
-import { WdaError } from "../wda/errors";
+import { RigFault, WdaError } from "../wda/errors";
 import type { Gesture } from "../wda/gestures";
 import { TransportError } from "../wda/transport";
 import type { Claim, StepContext } from "./context";
@@ -47,7 +47,10 @@ async function send(step: StepContext, { via, lastsMs = 0 }: Gesture): Promise<C
   if (typeof via === "function")
     return via().then(
       (text) => ({ kind: "accepted", text, cause: "no_effect" }),
-      (error: Error) => ({ kind: "refused", text: error.message, cause: "write_refused" }),
+      (error: Error) =>
+        error instanceof RigFault
+          ? { kind: "doubtful", text: error.message, cause: error.code }
+          : { kind: "refused", text: error.message, cause: "write_refused" },
     );
   const { client, session } = step.phone;
   try {

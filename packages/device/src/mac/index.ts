@@ -13,7 +13,7 @@ export { expiryWarning, signingTeams, type Team } from "./runner/signing";
 export { holdsWda, wdaVersion } from "./runner/source";
 export { streamExposure, WIFI_REMEDY, wifiExposure } from "./runner/status";
 export { xcodeVersion } from "./runner/xcode";
-export { installService, uninstallService } from "./system/launchd";
+export { EXIT_SECONDS, installService, uninstallService } from "./system/launchd";
 export type { Child } from "./system/spawn";
 export { eventually } from "./system/within";
 export { asTrouble, hasCause, MacError, type Trouble, trouble } from "./trouble";

@@ -83,8 +83,9 @@ export class WdaClient {
     // Asked meanwhile, so that a runner that answers nothing at all is not given the queue's longer wait.
     const silent = this.knock("/status", STATUS_TIMEOUT_MS);
     const failure = await Promise.race([health, silent.then((found) => (found?.kind === "timeout" ? found : health))]);
-    // A runner that has died took its queue with it.
-    if (!failure || failure.kind === "unreachable") this.unanswered = false;
+    // A runner that has died took its queue with it. One behind a loose cable did not.
+    const dead = failure?.kind === "unreachable" && unreachable(failure).code === "runner_unreachable";
+    if (!failure || dead) this.unanswered = false;
     if (!failure) return;
     const gone = failure.kind === "timeout" ? await silent : failure;
     if (gone) throw unreachable(gone);

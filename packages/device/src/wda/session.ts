@@ -15,6 +15,7 @@ const SETTINGS = {
   animationCoolOffTimeout: 0,
   // An adopted session may have been told to answer alerts by itself, which would be a tap that nobody asked for.
   defaultAlertAction: "",
+  autoClickAlertSelector: "",
 };
 
 const Element = z.object({ ELEMENT: z.string() }).transform(({ ELEMENT }) => ELEMENT);

@@ -2,9 +2,12 @@ import { mkdtemp, readFile, rm, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { z } from "zod";
+import type { Build } from "../../actions/context";
 import type { AppLibrary } from "../../phone";
+import { RigFault } from "../../wda/errors";
 import type { PhoneCommands } from "../devicectl/devicectl";
 import { parsePlist } from "../system/plist";
+import { hasCause } from "../trouble";
 import { infoPlistIn, unpackIpa } from "./archive";
 
 const Info = z.object({
@@ -15,7 +18,7 @@ const Info = z.object({
 });
 
 /** What a local .app or .ipa says it is. The app list must say the same once it is installed. */
-export async function readBuild(file: string): Promise<{ path: string; bundleId: string; version: string }> {
+export async function readBuild(file: string): Promise<Build> {
   const path = resolve(file);
   try {
     const isFolder = (await stat(path)).isDirectory();
@@ -26,10 +29,17 @@ export async function readBuild(file: string): Promise<{ path: string; bundleId:
       path,
       bundleId: info.CFBundleIdentifier,
       version: info.CFBundleShortVersionString ?? info.CFBundleVersion ?? "",
+      buildNumber: info.CFBundleVersion,
     };
   } catch (error) {
     throw new Error(`${file} is not an .app or .ipa for an iPhone: ${(error as Error).message}`);
   }
+}
+
+/** Only a refusal says something about the build. */
+function blameRig(error: unknown): never {
+  const rigs = hasCause(error, "link_lost", "could_not_ask", "not_listed", "phone_locked", "disk_image_failed");
+  throw rigs ? new RigFault(error.cause_code, error.message) : error;
 }
 
 /** `commands` is asked for each call, since a phone's spelling is known only once devicectl has listed it. */
@@ -41,17 +51,20 @@ export function appLibrary(commands: () => PhoneCommands): AppLibrary {
         bundleId,
         name,
         version: version || bundleVersion,
+        buildNumber: bundleVersion || undefined,
       }));
     },
     async install(path) {
-      if ((await stat(path)).isDirectory()) return void (await commands().install(path));
+      if ((await stat(path)).isDirectory()) return void (await commands().install(path).catch(blameRig));
       const folder = await mkdtemp(join(tmpdir(), "truetap-app-"));
       try {
-        await commands().install(await unpackIpa(path, folder));
+        await commands()
+          .install(await unpackIpa(path, folder))
+          .catch(blameRig);
       } finally {
         await rm(folder, { recursive: true, force: true });
       }
     },
-    uninstall: (bundleId) => commands().uninstall(bundleId),
+    uninstall: (bundleId) => commands().uninstall(bundleId).catch(blameRig),
   };
 }

@@ -34,6 +34,8 @@ const BuildRecord = z.object({
   xctestrun: z.string(),
   /** The form in which this build was last put on the phone. */
   installed: z.enum(["tethered", "detached"]).nullable(),
+  /** It is to be made again at the next launch, and serves on if that fails. */
+  suspect: z.boolean().optional(),
 });
 
 export type RunnerBuild = z.infer<typeof BuildRecord> & {
@@ -130,8 +132,9 @@ export class Builder {
     return { ...record, products, app, profileExpiresAt: await profileExpiry(app) };
   }
 
-  discard(): Promise<void> {
-    return rm(this.recordPath, { force: true });
+  async distrust(): Promise<void> {
+    const last = await this.last();
+    if (last) await this.save({ ...last, suspect: true });
   }
 
   save(record: z.infer<typeof BuildRecord>): Promise<void> {
@@ -143,7 +146,7 @@ export class Builder {
     const project = await wdaProject(this.mac, wdaSource, signal);
     const last = await this.last();
     const aside = `${this.products}.last`;
-    await this.discard();
+    await rm(this.recordPath, { force: true });
     await removeFolder(aside);
     // Products left by another SDK or profile would otherwise be reused.
     await (last ? rename(this.products, aside) : removeFolder(this.products));
@@ -151,7 +154,7 @@ export class Builder {
       return await this.compile(udid, inputs, project, signal);
     } catch (error) {
       await removeFolder(this.products);
-      if (last) await rename(aside, this.products).then(() => this.save(last));
+      if (last) await rename(aside, this.products).then(() => this.save({ ...last, suspect: false }));
       throw error;
     } finally {
       await removeFolder(aside);

@@ -35,8 +35,8 @@ interface Attempt extends RestartOptions {
   commands: PhoneCommands;
 }
 
-export function installedId(settings: RunnerSettings): string {
-  return `${settings.bundleId}.xctrunner`;
+export function installedId({ bundleId }: Pick<RunnerSettings, "bundleId">): string {
+  return `${bundleId}.xctrunner`;
 }
 
 /** For `catch`, on a question that a launch can do without: only a failure that names a cause stops it. */
@@ -117,7 +117,7 @@ export class ManagedRunner {
     } catch (error) {
       await this.stop();
       const keepsExiting = hasCause(error, "runner_exited") && ++this.exitsInARow === EXITS_BEFORE_REBUILD;
-      if (keepsExiting || hasCause(error, "profile_invalid")) await this.builder.discard();
+      if (keepsExiting || hasCause(error, "profile_invalid")) await this.builder.distrust();
       return asTrouble(error);
     }
   }
@@ -138,8 +138,11 @@ export class ManagedRunner {
     await this.status(PATH_CHECK_MS);
     await requireUnlocked(commands);
     progress("terminating", "Making sure that no old runner is left.");
-    const app = await commands.app(installedId(settings));
-    if (app) await this.terminate(commands, app, signal);
+    // After a change of team or bundle id, the old runner is another app.
+    for (const bundleId of new Set([settings, (await this.builder.last())?.inputs ?? settings].map(installedId))) {
+      const app = await commands.app(bundleId);
+      if (app) await this.terminate(commands, app, signal);
+    }
 
     if (!((await this.status()) instanceof TransportError)) throw foreignRunner();
   }
@@ -162,7 +165,7 @@ export class ManagedRunner {
     const inputs = await buildInputs(device, settings, xcode);
     this.build = await this.builder.last();
     const stale = this.build && staleness(this.build, inputs, this.mac.clock.now());
-    if (this.build && !stale) return this.build;
+    if (this.build && !stale && !this.build.suspect) return this.build;
     const doing = `Building and signing WebDriverAgent ${inputs.wda}, which can take a few minutes.`;
     progress("building", stale ? `${stale.message} ${doing}` : doing, stale?.cause);
     this.build = await this.builder.build(device.udid, inputs, settings.wdaSource, signal);

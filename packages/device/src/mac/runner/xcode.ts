@@ -14,7 +14,8 @@ export async function xcodeVersion(mac: Mac, signal?: AbortSignal): Promise<stri
 
 /** xcodebuild has no structured errors, and prints several of these without ever exiting. */
 const SIGNS: [pattern: RegExp, cause: MacCause, message: string][] = [
-  [/Unlock .{1,200} to Continue|device is (passcode protected|locked)/i, "phone_locked", "The phone is locked."],
+  // Not "The device is passcode protected", which it prints of any locked phone near the Mac.
+  [/Unlock .{1,200} to Continue/i, "phone_locked", "The phone is locked."],
   [
     /Developer App Certificate is not trusted|not been explicitly trusted/i,
     "developer_untrusted",

@@ -10,8 +10,8 @@ import { EXIT_NOT_FOUND } from "./spawn";
 import { eventually } from "./within";
 
 const LABEL = "dev.truetap.agent";
-/** Time for runs to finish between SIGTERM and SIGKILL. */
-const DRAIN_SECONDS = 300;
+/** Between SIGTERM and SIGKILL. launchd is reported to allow a user agent no more. */
+export const EXIT_SECONDS = 60;
 /** launchd gives a job almost no environment. None of these is a secret. */
 const INHERITED = ["PATH", "DEVELOPER_DIR", "USBMUXD_SOCKET_ADDRESS", "NODE_EXTRA_CA_CERTS"];
 
@@ -19,7 +19,7 @@ const domain = (): string => `gui/${userInfo().uid}`;
 const plistPath = (mac: Mac): string => join(mac.env.HOME ?? homedir(), "Library", "LaunchAgents", `${LABEL}.plist`);
 
 async function launchctl(mac: Mac, ...args: string[]): Promise<Finished> {
-  const exit = await mac.programs.run("launchctl", args, { timeoutMs: (DRAIN_SECONDS + 10) * 1000 });
+  const exit = await mac.programs.run("launchctl", args, { timeoutMs: (EXIT_SECONDS + 10) * 1000 });
   if (exit.exitCode === EXIT_NOT_FOUND) throw new MacError("launchd_missing", "launchctl is not on PATH.");
   return exit;
 }
@@ -34,7 +34,7 @@ async function isLoaded(mac: Mac): Promise<boolean | null> {
 async function unload(mac: Mac): Promise<void> {
   const exit = await launchctl(mac, "bootout", `${domain()}/${LABEL}`);
   // bootout may return while the job is still draining, and fails when there is no job.
-  const patience = { withinMs: (DRAIN_SECONDS + 10) * 1000, everyMs: 1000 };
+  const patience = { withinMs: (EXIT_SECONDS + 10) * 1000, everyMs: 1000 };
   if (await eventually(mac.clock, patience, async () => !(await isLoaded(mac)))) return;
   throw new MacError("launchd_failed", `launchd still lists ${LABEL}: ${lastWords(exit)}`);
 }
@@ -56,7 +56,7 @@ export async function installService(mac: Mac, command: string[]): Promise<strin
     KeepAlive: true,
     // Otherwise launchd throttles its CPU and disk.
     ProcessType: "Interactive",
-    ExitTimeOut: DRAIN_SECONDS,
+    ExitTimeOut: EXIT_SECONDS,
     StandardOutPath: log,
     StandardErrorPath: log,
   };
@@ -72,5 +72,6 @@ export async function uninstallService(mac: Mac): Promise<boolean> {
   const existed = existsSync(plistPath(mac));
   await unload(mac);
   await rm(plistPath(mac), { force: true });
+  await mac.children.reapOrphans();
   return existed;
 }
