@@ -61,6 +61,17 @@ describe("truetap check", () => {
     expect((await check(files, ".")).reports).toMatchObject([{ file: "flows/a.yaml", valid: true }]);
   });
 
+  it.for([
+    ["flow: ['**']", 2, 'Did you mean \\"flows\\"'],
+    ["base_url: x", 2, "base_url"],
+    ["flows: ['*', auth]", 0, "matches no flow"],
+  ] as const)("does not let a config.yaml of %s shrink the suite unsaid", async ([config, code, words]) => {
+    const files = { "config.yaml": config, "a.yaml": "steps: [home]", "auth/b.yaml": "steps: [home]" };
+    const { exitCode, reports } = await check(files, ".");
+
+    expect([exitCode, JSON.stringify(reports)]).toEqual([code, expect.stringContaining(words)]);
+  });
+
   it("refuses includes that form a cycle", async () => {
     const files = { "a.yaml": "steps: [include: b.yaml]", "b.yaml": "steps: [include: ./a.yaml]" };
     const { exitCode, reports } = await check(files, "a.yaml");

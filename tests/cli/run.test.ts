@@ -108,11 +108,20 @@ describe("truetap run", () => {
     ["a variable with no value", `steps:\n  - tap: \${WHAT}`, "Pass --var WHAT="],
     ["clearState with no build", "appId: a.b\n---\n- clearState", "Pass its build with --app"],
   ] as const)("queues nothing beside %s", async ([, source, words]) => {
-    const cwd = folderWith({ "a.yaml": `name: Bystander\n${PASSES}`, "b.yaml": source });
-    const { exitCode, stdout, stderr } = await cli(["run", "a.yaml", "b.yaml", "--json"], { cwd });
+    const cwd = folderWith({ "a.yaml": `name: Bystander\n${PASSES}`, "b.yaml": source, "old.xml": 'errors="0"' });
+    const { exitCode, stdout, stderr } = await cli(["run", "a.yaml", "b.yaml", "--json", "--junit=old.xml"], { cwd });
 
     expect([exitCode, stdout, stderr]).toEqual([2, "", expect.stringContaining(words)]);
     expect(await runsNamed("Bystander")).toEqual([]);
+    expect(readFileSync(join(cwd, "old.xml"), "utf8")).toContain('errors="2"');
+  });
+
+  it("runs a job that another includes, when a tag asks for it", async () => {
+    const cwd = folderWith({
+      "auth/login.yaml": `name: Included\ntags: [Smoke]\n${PASSES}`,
+      "buy.yaml": "steps: [include: auth/login.yaml]",
+    });
+    expect(await json(["run", ".", "--tag", "smoke"], { cwd })).toMatchObject([{ job: "Included" }]);
   });
 
   it("uploads a build with --app, and refuses a file that is not one", async () => {

@@ -1,7 +1,9 @@
 // Each step's witness: verified when the phone did it, and never when the phone only said so.
+
+import { RigFault } from "@truetap/device";
 import { explainStep } from "@truetap/protocol";
 import { BUNDLES } from "@truetap/virtual-iphone";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { deliveredTaps, directTransport, phoneAt, rigOf, simulatedPhone } from "../support/phone";
 
 const lab = (screen, options) => phoneAt([BUNDLES.lab, screen], options);
@@ -83,6 +85,30 @@ describe("apps", () => {
   });
 });
 
+describe("what would be gone only for being misnamed", () => {
+  it("an app, by its id in another letter case", async () => {
+    const { iphone, run } = phoneAt([BUNDLES.settings]);
+    expect((await run([{ terminate: "com.apple.preferences" }])).outcome).toBe("passed");
+    expect(iphone.record.running).toEqual([]);
+  });
+
+  it("a target that a variable leaves empty", async () => {
+    const result = await phoneAt([BUNDLES.settings]).run([{ expect_gone: `\${ROW}` }], { vars: { ROW: "" } });
+    expect(result).toMatchObject({ outcome: "unknown", cause: "variable_empty" });
+  });
+
+  it.each([
+    ["Airplane Mode|Nothing", "failed"],
+    ["Wi.?Fi.*", "failed"],
+    ["airplane mode", "failed"],
+    ["Airplane", "passed"],
+    ["1) Start", "passed"],
+  ])("a flow's selector whose variable holds %j", async (ROW, outcome) => {
+    const step = { expect_gone: { text: `\${ROW}`, match: "whole_or_pattern" } };
+    expect((await phoneAt([BUNDLES.settings]).run([step], { vars: { ROW } })).outcome).toBe(outcome);
+  });
+});
+
 describe("builds", () => {
   const build = { path: "Ledger.ipa", bundleId: "com.example.ledger", version: "2" };
 
@@ -98,6 +124,22 @@ describe("builds", () => {
     const { run } = rigOf(directTransport(iphone, clock), clock, apps);
     const { last } = await run([{ install_app: "Ledger.ipa" }], { builds: { resolve: async () => build } });
     expect(last).toMatchObject({ verdict, claim: "devicectl exited 0" });
+  });
+
+  it.each([
+    ["an old build number stays", "41", () => {}, "diverged"],
+    ["the same numbers are listed", "42", () => {}, "verified"],
+    ["they are, and the phone refuses", "42", () => Promise.reject(new Error("not signed")), "failed"],
+    ["they are, and the link drops", "42", () => Promise.reject(new RigFault("link_lost", "dropped")), "unknown"],
+    ["the list cannot be read", null, () => {}, "unknown"],
+  ])("installs over the same version, where %s", async (_case, buildNumber, command, verdict) => {
+    const { iphone, clock } = simulatedPhone();
+    const install = vi.fn(async () => command());
+    const list = async () => (buildNumber ? [{ ...build, name: "Ledger", buildNumber }] : Promise.reject());
+    const { run } = rigOf(directTransport(iphone, clock), clock, { list, install });
+    const builds = { resolve: async () => ({ ...build, buildNumber: "42" }) };
+    expect((await run([{ install_app: "Ledger.ipa" }], { builds })).last.verdict).toBe(verdict);
+    expect(install).toHaveBeenCalledOnce();
   });
 });
 

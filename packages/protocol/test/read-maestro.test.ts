@@ -208,3 +208,16 @@ describe.runIf(hasCorpus())("Maestro's own flows", () => {
     }
   });
 });
+
+describe("a variable in a flow", () => {
+  it("leaves it to its value whether a selector is a pattern", async () => {
+    const [step] = allSteps(await jobOf(flow([`assertNotVisible: Sent to \${NAME}.`])));
+    expect(step?.args).toMatchObject({ text: `Sent to \${NAME}.`, match: "whole_or_pattern" });
+  });
+
+  it("takes each expression's own default, and || takes it for an empty value too", async () => {
+    const typing = (...texts: string[]) => texts.map((text) => `inputText: '\${${text}}'`);
+    const job = await jobOf(flow(typing('A || "x"', 'A || "y"', 'E || "z"'), 'env: { E: "" }\n'));
+    expect(typedBy(job).map((text) => fillText(text, job.vars))).toEqual(["x", "y", "z"]);
+  });
+});

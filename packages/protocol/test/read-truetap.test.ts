@@ -195,3 +195,19 @@ describe("patterns", () => {
     expect(await refusalOf(steps("expect_gone: { pattern: 'a\\hb' }"))).toContain("\\h is not supported");
   });
 });
+
+describe("what would be passed over in silence", () => {
+  it.for([
+    ["expect_gone: { text: Sync, type: Swtich }", 'Did you mean "Switch"?'],
+    ['expect_gone: { pattern: "\\bSync\\b" }', "single quotes"],
+    ["expect_gone: { pattern: '[a-z&&[^x]]' }", "&& in a class"],
+    ["include: { file: part.yaml, when: { visible: Sync } }", "even when the include is skipped"],
+  ] as const)("is refused: %s", async ([step, words]) => {
+    const files = withFiles({ "part.yaml": "steps: [back]\nteardown: [home]" });
+    expect(await refusalOf(`steps:\n  - ${step}`, files)).toContain(words);
+  });
+
+  it("is read, where tags share a line", async () => {
+    expect((await jobOf("tags: smoke, login\nsteps: [home]")).tags).toEqual(["smoke", "login"]);
+  });
+});

@@ -78,6 +78,8 @@ function junitXml(cases: Case[]): string {
 }
 
 export async function writeJunit(path: string, cases: Case[]): Promise<void> {
+  if (/\.(ya?ml|json)$/i.test(path))
+    throw new Refused(`--junit would overwrite ${path}, which looks like a job. Give it a name such as report.xml.`);
   try {
     await mkdir(dirname(path), { recursive: true });
     await writeFile(path, junitXml(cases));

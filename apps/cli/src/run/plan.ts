@@ -15,10 +15,23 @@ export interface Planned {
   vars: Variables;
 }
 
+function namesUsedBy(job: Job): string[] {
+  const { variables, secrets } = unfilledNames({ ...job, vars: {} }, {});
+  return [...variables, ...secrets];
+}
+
+function miscased(planned: Planned[], flags: Variables = {}): string[] {
+  const used = [...new Set(planned.flatMap(({ job }) => namesUsedBy(job)))];
+  return Object.keys(flags).flatMap((name) => {
+    const meant = !used.includes(name) && used.find((other) => other.toLowerCase() === name.toLowerCase());
+    return meant ? `warning: no job uses --var ${name}. Did you mean ${meant}?` : [];
+  });
+}
+
 /** Of the environment's variables, only those that the job names leave this machine. */
 function variablesFor(job: Job, flags: Variables = {}): Variables {
-  const { variables, secrets } = unfilledNames({ ...job, vars: {} }, {});
-  const named = Object.entries(givenVariables()).filter(([name]) => variables.includes(name) || secrets.includes(name));
+  const names = namesUsedBy(job);
+  const named = Object.entries(givenVariables()).filter(([name]) => names.includes(name));
   return { ...Object.fromEntries(named), ...flags };
 }
 
@@ -35,7 +48,7 @@ function missingFrom({ file, job, vars }: Planned, { app }: PlanFlags): string[]
 
 /** Reads every file, so that one that is bad stops them all before anything is queued. */
 export async function planRuns(paths: string[], flags: PlanFlags): Promise<Planned[]> {
-  const found = await findJobs(paths, givenVariables(flags.var));
+  const found = await findJobs(paths, givenVariables(flags.var), flags.tag);
   const files = found.filter((file) => isSelected(file, flags));
   if (files.length === 0) {
     const tags = [...new Set(found.flatMap((file) => file.tags ?? []))].sort();
@@ -46,6 +59,6 @@ export async function planRuns(paths: string[], flags: PlanFlags): Promise<Plann
   const planned = files.flatMap(({ file, job }) => (job ? [{ file, job, vars: variablesFor(job, flags.var) }] : []));
   const problems = [...files.flatMap(problemLines), ...planned.flatMap((each) => missingFrom(each, flags))];
   if (problems.length > 0) throw new Refused(problems.join("\n"));
-  for (const line of files.flatMap(warningLines)) complain(line);
+  for (const line of [...files.flatMap(warningLines), ...miscased(planned, flags.var)]) complain(line);
   return planned;
 }

@@ -65,6 +65,12 @@ async function followToEnd(runs: Runs, progress: Progress, signal: AbortSignal):
 }
 
 export async function run(paths: string[], flags: RunFlags): Promise<void> {
+  // First of all, so that a bad path costs no run and an old report cannot pass for this one.
+  if (flags.junit)
+    await writeJunit(
+      flags.junit,
+      paths.map((file) => ({ file, name: file, run: undefined })),
+    );
   const planned = await planRuns(paths, flags);
   const dashboard = await connect(flags);
   // A dashboard that was never there is a mistake to report now. Later, it is a restart to wait for.
@@ -79,8 +85,6 @@ export async function run(paths: string[], flags: RunFlags): Promise<void> {
         planned.map(({ file, job }, index) => ({ file, name: job.name, run: queued[index] })),
       );
   };
-  // Written now as well, so that a bad path costs no run and an old report cannot pass for this one.
-  await report();
   const app = flags.app && (await uploadBuild(flags.app, dashboard, progress));
 
   const signal = cancelSignal(progress, flags.timeout);

@@ -52,11 +52,17 @@ const APPLE_APPS = new Map(
   }).map(([name, suffix]) => [name, `com.apple.${suffix}`]),
 );
 
+/** The runner may take an id in another letter case for another app, which is never running. */
+function spelledAsKnown({ run }: StepContext, bundleId: string): string {
+  const known = [run.opened, ...run.appIds.values(), ...APPLE_APPS.values()];
+  return known.find((id) => id?.toLowerCase() === bundleId.toLowerCase()) ?? bundleId;
+}
+
 /** The bundle id of a name, from the installed-app list and then Apple's own apps. Null when only an icon could tell. */
 export async function resolveApp(step: StepContext, app: string): Promise<string | null> {
   const known = step.run.appIds.get(app);
   // "Booking.com" is a name, and "com.example" an id.
-  if (known || (BUNDLE_ID.test(app) && /^[a-z]|\..*\./.test(app))) return known ?? app;
+  if (known || (BUNDLE_ID.test(app) && /^[a-z]|\..*\./.test(app))) return known ?? spelledAsKnown(step, app);
   // A list that cannot be had is no reason to stop, since the table or the icon may still name the app.
   const installed = (await step.phone.apps?.list().catch(() => null)) ?? [];
   const listed = installed.find(({ name, bundleId }) => fold(name) === fold(app) || bundleId === app);

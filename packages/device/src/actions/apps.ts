@@ -136,7 +136,7 @@ export async function terminate(step: StepContext, { app }: Pick<StepArgs["termi
   const stopped = async (): Promise<true | null> => {
     await requireSession(step, true);
     const state = await step.phone.session.appState(bundleId);
-    const inFront = state === "not_running" && (await step.sight.activeApp()) === bundleId;
+    const inFront = state === "not_running" && (await isInFront(step, bundleId)).holds;
     saw = state
       ? `${bundleId} is ${inFront ? "in front" : state.replace("_", " ")}`
       : `the runner could not tell the state of ${bundleId}`;

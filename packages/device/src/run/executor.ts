@@ -9,6 +9,7 @@ import {
   type StepArgs,
   type StepResult,
   splitStep,
+  stepArgs,
 } from "@truetap/protocol";
 import { StepContext } from "../actions/context";
 import { holdsNow } from "../actions/expect";
@@ -89,6 +90,16 @@ function interruption(step: StepContext, error: unknown): Shortfall {
   return { verdict, cause, summary: saw, expected: "a working phone for the whole step", saw, next };
 }
 
+/** An empty variable, as CI gives for one that is not set, can leave a target that nothing or anything matches. */
+function requireWhole(source: SplitStep, { action, args }: SplitStep): void {
+  const names = namesIn(source.args);
+  const issue =
+    names.length > 0 && stepArgs[action].safeParse(args).error?.issues.find(({ code }) => code === "too_small");
+  if (!issue || issue.path.at(-1) === "label") return;
+  const message = `The ${issue.path.join(".")} of a ${action} step is empty. Give ${names.join(" and ")} a value`;
+  throw new RunEnded({ outcome: "unknown", cause: "variable_empty", message });
+}
+
 /** Runs steps one at a time, whoever sends them, and tells of each as events. */
 export class Executor {
   private count = 0;
@@ -132,6 +143,7 @@ export class Executor {
 
     let ending: Ending;
     try {
+      if (!place.literal) requireWhole(splitStep(source), split);
       ending = await this.attempt(step, split, place, title);
     } catch (error) {
       this.interrupted ??= number;

@@ -1,7 +1,7 @@
 import type { Rect, Target } from "@truetap/protocol";
 import { area, bottom, centre, holds, overlap, right } from "./geometry";
 import type { Placement } from "./layers";
-import { matchPattern } from "./pattern";
+import { asWholePattern, matchPattern } from "./pattern";
 import { isCell, isControl, isFrame, isScrollBar, isSwitch, nameOf, shownValue } from "./roles";
 import type { Screen } from "./screen";
 import { inState } from "./state";
@@ -17,9 +17,13 @@ export interface Candidate {
 
 type Scored = Map<UiNode, number>;
 
+function wordsOf(node: UiNode): (string | null)[] {
+  return [node.label, shownValue(node), node.id];
+}
+
 function scoreText(nodes: readonly UiNode[], { text, match }: Target): Scored {
   if (text === undefined) return new Map(nodes.map((node) => [node, Closeness.exact]));
-  const closeness = textMatcher(text, match);
+  const closeness = textMatcher(text, match === "whole_or_pattern" ? "whole" : match);
   const scored: Scored = new Map();
   for (const node of nodes) {
     const shown = [node.label, shownValue(node)].map((own) => (own === null ? null : closeness(own)));
@@ -28,6 +32,9 @@ function scoreText(nodes: readonly UiNode[], { text, match }: Target): Scored {
     const scores = [...shown, byId !== null && byId < Closeness.part ? byId : null].filter((score) => score !== null);
     if (scores.length > 0) scored.set(node, Math.min(...scores));
   }
+  if (match === "whole_or_pattern")
+    for (const node of byPattern([...nodes], asWholePattern(text), wordsOf))
+      if (!scored.has(node)) scored.set(node, Closeness.recased);
   return scored;
 }
 
@@ -114,7 +121,7 @@ function matchingNodes(screen: Screen, target: Target, ignored?: ReadonlySet<str
       // XML cannot tell an identifier from a label that equals it.
       (target.id === undefined || (node.id ?? node.label) === target.id),
   );
-  nodes = byPattern(nodes, target.pattern, (node) => [node.label, shownValue(node), node.id]);
+  nodes = byPattern(nodes, target.pattern, wordsOf);
   nodes = byPattern(nodes, target.id_pattern, (node) => [node.id ?? node.label]);
   const scored = scoreText(nodes, target);
   const placed = nestedIn(screen, [...scored.keys()], target).filter((node) => screen.place(node).state !== "hidden");

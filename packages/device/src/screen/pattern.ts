@@ -1,5 +1,5 @@
 import { createContext, Script } from "node:vm";
-import { compilePattern } from "@truetap/protocol";
+import { compilePattern, escapePattern, splitFlags } from "@truetap/protocol";
 
 const MATCH_TIMEOUT_MS = 500;
 
@@ -7,6 +7,17 @@ const search = new Script("texts.map((text) => pattern.test(text))");
 const context = createContext({});
 
 export class BadPattern extends Error {}
+
+/** A text that is no valid expression, such as "1) Start", stands for itself. One with a backslash is meant as one. */
+export function asWholePattern(text: string): string {
+  const whole = (source: string): string => `(?is)^(?:${source})$`;
+  try {
+    if (!text.includes("\\")) compilePattern(text);
+    return whole(splitFlags(text).source);
+  } catch {
+    return whole(escapePattern(text));
+  }
+}
 
 /** Which of the texts the pattern is found in. A job's pattern can backtrack for ever, so the engine is timed. */
 export function matchPattern(pattern: string, texts: readonly string[]): boolean[] {

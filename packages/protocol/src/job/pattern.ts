@@ -13,6 +13,7 @@ export function escapePattern(text: string): string {
 
 /** Respells what Python and Java write differently. JavaScript would read `\h` as "h", so that is an error. */
 function respell(source: string): string {
+  if (/(?<!\\)\[[^\]]*&&/.test(source)) throw new SyntaxError("&& in a class is not supported");
   return source.replace(FOREIGN_SYNTAX, (found, quoted?: string, group?: string) => {
     if (quoted !== undefined) return escapePattern(quoted);
     if (group !== undefined) return `\\k<${group}>`;

@@ -11,8 +11,11 @@ export type Position = z.infer<typeof Position>;
 export interface Target {
   /** A label, identifier or value. An exact match beats a looser one. */
   text?: string;
-  /** Narrows `text` to whole texts, or widens it to any substring. Both ignore letter case. */
-  match?: "whole" | "substring";
+  /**
+   * Narrows `text` to whole texts, or widens it to any substring. `whole_or_pattern` also reads it as a regular
+   * expression for a whole text, as Maestro does. All ignore letter case.
+   */
+  match?: "whole" | "substring" | "whole_or_pattern";
   /** A regular expression, searched for in each label, identifier and value. */
   pattern?: string;
   id?: string;
@@ -39,7 +42,7 @@ const allRelated: z.ZodOptional<z.ZodType<Target[]>> = z.lazy(() => z.array(Targ
 
 export const targetShape = {
   text: text.optional(),
-  match: z.enum(["whole", "substring"]).optional(),
+  match: z.enum(["whole", "substring", "whole_or_pattern"]).optional(),
   pattern: text.optional(),
   id: text.optional(),
   id_pattern: text.optional(),

@@ -1,9 +1,10 @@
 import { quote } from "../job/describe";
+import { PHASES } from "../job/job";
 import { readDocuments } from "./formats";
 import { JOB_LIMITS } from "./limits";
 import { normalizePath } from "./paths";
 import { Refusal } from "./problem";
-import type { DraftJob, Include, Reading } from "./reading";
+import type { Draft, DraftJob, Include, Reading } from "./reading";
 import { readTrees } from "./tree";
 
 /** Gives a file's content. The path is the including file's folder joined with what the job wrote. */
@@ -29,6 +30,13 @@ async function load(
   }
 }
 
+function mayBeSkipped(drafts: readonly Draft[], group: Draft, conditional = false): boolean {
+  return drafts.some((draft) => {
+    const within = conditional || Boolean(draft.args.when || (draft.action === "repeat" && draft.args.while));
+    return draft === group ? within : mayBeSkipped(draft.children, group, within);
+  });
+}
+
 /** Fills each include's group. An included job's teardown goes before that of the job, so it follows a failure too. */
 export async function resolveIncludes(job: DraftJob, reading: Reading, readFile?: ReadFile): Promise<void> {
   // The list grows as included files name their own.
@@ -46,6 +54,11 @@ export async function resolveIncludes(job: DraftJob, reading: Reading, readFile?
       reading.spend(source.length, at);
       const part = readDocuments(trees, { ...scope, files: [...scope.files, file] }, start);
       group.children = [...part.setup, ...part.steps, ...part.checks];
+      if (part.teardown.length > 0 && PHASES.some((phase) => mayBeSkipped(job[phase], group)))
+        throw new Refusal(
+          at,
+          `${quote(include.path)} has a teardown, which would run even when the include is skipped. Move it to this job's.`,
+        );
       if (part.teardown.length > 0)
         job.teardown.unshift(reading.step("group", { label: `teardown of ${include.path}` }, at, part.teardown));
       if (group.children.length === 0 && !scope.flow && reading.problems.length === known)

@@ -40,8 +40,8 @@ export class Reading {
   readonly problems: Problem[] = [];
   readonly warnings: Problem[] = [];
   readonly includes: Include[] = [];
-  /** The job's default variables, each with the file that gave it. */
-  readonly vars = new Map<string, { value: string; file: string }>();
+  /** The job's default variables, each with the file that gave it. An `inline` one came from a single expression. */
+  readonly vars = new Map<string, { value: string; file: string; inline?: true }>();
   private steps = 0;
   private characters = 0;
 

@@ -33,6 +33,12 @@ function checkChecks(checks: readonly Draft[], reading: Reading): void {
 export function checkRules(job: DraftJob, reading: Reading): void {
   if (job.steps.length === 0) reading.refuse(job.at, 'a job needs "steps", with at least one. Example: steps: [home]');
   checkChecks(job.checks, reading);
+  const assertion = job.teardown.find((draft) => isLook(draft) && !draft.args.optional);
+  if (assertion)
+    reading.warn(
+      assertion.at,
+      "a teardown, or a flow's onFlowComplete, cannot fail a run. Move this assertion before it.",
+    );
 
   const all = PHASES.flatMap((phase) => flatten(job[phase]));
   const agent = all.find(({ action }) => action === "agent");

@@ -93,10 +93,12 @@ export function readEach(entry: Entry | undefined, scope: Scope, read: (node: No
   return nodes.flatMap((node) => scope.reading.attempt(() => read(node, scope)) ?? []);
 }
 
-/** A list of texts, or one alone. */
+/** A list of texts, or one alone. Tags on one line are parted by commas. */
 export function readTexts(entry: Entry, scope: Scope): string[] {
   const items = entry.value.kind === "text" && !isNull(entry.value) ? [entry.value] : readList(entry);
-  return items.map((value) => readText({ ...entry, value }, scope));
+  const texts = items.map((value) => readText({ ...entry, value }, scope));
+  const inOneLine = entry.value.kind === "text" && /tags$/i.test(entry.key);
+  return inOneLine ? texts.flatMap((text) => text.split(",").map((tag) => tag.trim())).filter(Boolean) : texts;
 }
 
 /** `[10, 20]`, `10, 20` or `50%, 85%`. */
@@ -118,6 +120,11 @@ export function readPosition(entry: Entry, scope: Scope): Position {
 export function checkPattern(pattern: string, at: Place): string {
   if (pattern.length > JOB_LIMITS.patternCharacters)
     throw new Refusal(at, `the pattern is over the limit of ${JOB_LIMITS.patternCharacters} characters. Shorten it.`);
+  if (pattern.includes("\b"))
+    throw new Refusal(
+      at,
+      "in double quotes, \\b is a backspace and not a word's edge. Put the pattern in single quotes.",
+    );
   try {
     compilePattern(replaceReferences(pattern, () => "x"));
     return pattern;

@@ -63,12 +63,6 @@ export function readFlow(header: Node | undefined, commands: Node | undefined, o
   const steps = readCommands({ key: "a flow", at: commands.at, value: commands }, scope);
   const teardown = readCommands(fields.onFlowComplete, scope);
   const isSubflow = outer.files.length > 1;
-  const assertion = teardown.find(({ action, args }) => action.startsWith("expect") && !args.optional);
-  if (assertion && !isSubflow)
-    reading.warn(
-      assertion.at,
-      "onFlowComplete becomes the teardown, which cannot fail a run. Move this assertion to the end of the flow.",
-    );
   const draft = {
     at: commands.at,
     header: {

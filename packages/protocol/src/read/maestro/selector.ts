@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Condition, Target } from "../../job";
+import { type Condition, namesIn, type Target } from "../../job";
 import { Refusal } from "../problem";
 import type { Scope } from "../reading";
 import { type Entry, isBlank } from "../tree";
@@ -37,8 +37,10 @@ function readWords({ text, id, index }: Fields<"text" | "id" | "index">, scope: 
   if (text) {
     const words = readText(text, scope);
     // With a pattern, an index counts every match as Maestro's does, and not only controls.
-    if (isPlain(words, scope) && !index) Object.assign(target, { text: words, match: "whole" });
-    else target.pattern = wholePattern(words, scope, text.value.at);
+    const pattern = index || !isPlain(words, scope) ? wholePattern(words, scope, text.value.at) : null;
+    // Only a variable's value can tell whether it holds a pattern.
+    if (!index && namesIn(words).length > 0) Object.assign(target, { text: words, match: "whole_or_pattern" });
+    else Object.assign(target, pattern ? { pattern } : { text: words, match: "whole" });
   }
   if (id) target.id_pattern = wholePattern(readText(id, scope), scope, id.value.at, ID_PREFIX);
   if (index) target.index = readNumber(index, scope, z.int());

@@ -15,15 +15,22 @@ export const NO_JAVASCRIPT = "it runs JavaScript, and a job may not run code on 
 
 const EXPRESSION = /([\\$]?)\$\{([^$}]*)\}/g;
 /** `${NAME || "default"}`, which is how a flow gives a parameter its default. */
-const WITH_DEFAULT = /^([A-Za-z_]\w*)\s*(?:\|\||\?\?)\s*(?:"([^"\\]*)"|'([^'\\]*)'|(\d+(?:\.\d+)?|true|false))$/;
+const WITH_DEFAULT = /^([A-Za-z_]\w*)\s*(\|\||\?\?)\s*(?:"([^"\\]*)"|'([^'\\]*)'|(\d+(?:\.\d+)?|true|false))$/;
 
 /** A reference to `name`, unless the job already gives that name another default. */
-function referenceWithDefault(name: string, value: string, { reading, bound, files }: Scope): string {
+function referenceWithDefault(
+  name: string,
+  value: string,
+  { reading, bound, files }: Scope,
+  evenIfEmpty = false,
+): string {
   const file = files.at(-1) ?? "";
   const taken = reading.vars.get(name);
-  if (bound.has(name)) return `\${${name}}`;
-  if (taken && taken.value !== value && !files.includes(taken.file)) return value;
-  if (!taken) reading.vars.set(name, { value, file });
+  const given = reading.given && Object.hasOwn(reading.given, name) ? reading.given[name] : undefined;
+  if (evenIfEmpty && (bound.get(name) ?? given ?? taken?.value) === "") return value;
+  if (bound.has(name) || (taken && given !== undefined)) return `\${${name}}`;
+  if (taken && taken.value !== value && (taken.inline || !files.includes(taken.file))) return value;
+  if (!taken) reading.vars.set(name, { value, file, inline: true });
   return `\${${name}}`;
 }
 
@@ -32,7 +39,7 @@ export function respellExpressions(text: string, scope: Scope, at: Place): strin
   return text.replace(EXPRESSION, (whole, before: string, inside: string) => {
     if (before === "\\") return literalText(whole.slice(1));
     const expression = inside.trim();
-    const [, name, ...defaults] = WITH_DEFAULT.exec(expression) ?? [];
+    const [, name, operator, ...defaults] = WITH_DEFAULT.exec(expression) ?? [];
     if (!name && !VARIABLE_NAME.test(expression))
       throw new Refusal(
         at,
@@ -40,7 +47,9 @@ export function respellExpressions(text: string, scope: Scope, at: Place): strin
       );
     // In a job, a dollar straight before a reference would escape it.
     const dollar = before && referenceWithDefault("DOLLAR_SIGN", "$", scope);
-    return dollar + (name ? referenceWithDefault(name, defaults.join(""), scope) : `\${${expression}}`);
+    return (
+      dollar + (name ? referenceWithDefault(name, defaults.join(""), scope, operator === "||") : `\${${expression}}`)
+    );
   });
 }
 

@@ -1,4 +1,5 @@
-import { type Problem, Refusal } from "../problem";
+import { quote } from "../../job";
+import { nearMatch, type Problem, Refusal } from "../problem";
 import { rootScope } from "../reading";
 import { findEntry, readTrees } from "../tree";
 import { readTexts } from "../values";
@@ -11,7 +12,20 @@ export interface Workspace {
   problems: Problem[];
 }
 
-/** A Maestro workspace's `config.yaml`, which says which files are flows. Null when the file is itself a job. */
+const HONOURED = ["flows", "includeTags", "excludeTags", "executionOrder"];
+/** Maestro ignores a key that it does not know, and real workspaces hold some. */
+const IGNORED = [
+  "appId",
+  "baselineBranch",
+  "disableRetries",
+  "env",
+  "local",
+  "notifications",
+  "platform",
+  "testOutputDir",
+];
+
+/** A Maestro workspace's `config.yaml`, which says which files are flows. Null when the file is something else. */
 export function readWorkspace(source: Uint8Array): Workspace | null {
   const scope = rootScope("config.yaml");
   const { reading } = scope;
@@ -20,6 +34,11 @@ export function readWorkspace(source: Uint8Array): Workspace | null {
     const [root, commands] = readTrees(source, { line: 1, column: 1 });
     if (!root) return workspace;
     if (commands || findEntry(root, "steps") || findEntry(root, "instruction")) return null;
+    for (const { key, at } of root.kind === "map" ? root.entries : []) {
+      const near = nearMatch(key, HONOURED);
+      if (near && !findEntry(root, near)) reading.refuse(at, `unknown key ${quote(key)}. Did you mean "${near}"?`);
+    }
+    if (reading.problems.length === 0 && ![...HONOURED, ...IGNORED].some((key) => findEntry(root, key))) return null;
     const list = (key: string): string[] | undefined => {
       const entry = findEntry(root, key);
       return entry && readTexts(entry, scope);

@@ -17,6 +17,7 @@ import {
   readTexts,
   spellOut,
 } from "../values";
+import { checkElementType } from "./element-types";
 
 export type Shape = Record<string, z.core.$ZodType>;
 export type Values = Record<string, unknown>;
@@ -62,6 +63,7 @@ function readString(entry: Entry, scope: Scope, schema: z.ZodString): string {
   const text = schema.minLength ? readText(entry, scope) : readAnyText(entry, scope);
   if (schema.maxLength && text.length > schema.maxLength)
     throw new Refusal(entry.value.at, `${entry.key} is over the limit of ${schema.maxLength} characters. Shorten it.`);
+  if (entry.key === "type") return checkElementType(text, entry.value.at);
   return entry.key.endsWith("pattern") ? checkPattern(text, entry.value.at) : text;
 }
 
