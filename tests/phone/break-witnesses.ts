@@ -64,7 +64,7 @@ const BREAKS = [
     "sparse",
   ],
   ["a mask's digits", "screen/typed-text.ts", "bare(form) === bare(text)", "form !== text", "scenarios"],
-  ["a secure field's bullets", "actions/type.ts", "value === this.before + bullets", "true", "steps"],
+  ["a secure field's bullets", "actions/type.ts", "value === this.before + shown", "true", "steps"],
   ["a value cut at 512", "screen/typed-text.ts", "VALUE_CUT_AT = 512", "VALUE_CUT_AT = 9999", "sparse"],
   ["erase", "actions/keyboard.ts", "() => field.content === wanted ||", "() => true ||", "steps"],
   ["the keyboard going", "actions/keyboard.ts", "seen && !seen.keyboard &&", "seen &&", "steps"],
@@ -87,7 +87,7 @@ const BREAKS = [
     "steps",
   ],
   ["a popup going", "actions/popups.ts", "(await isGone()) ?", "true ?", "steps"],
-  ["the app list", "actions/install.ts", "return version === wanted || null;", "return true;", "steps"],
+  ["the app list", "actions/install.ts", "return agrees(listing, wanted) || null;", "return true;", "steps"],
   ["the input probe", "health/probe.ts", 'if (proof) return "moved";', 'return "moved";', "blame"],
   ["the app after a new session", "actions/session.ts", "app && now && now !== app", "false", "blame"],
   [

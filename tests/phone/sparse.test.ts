@@ -55,6 +55,8 @@ describe("a field whose focus and placeholder are not told", () => {
     const step = { type: { text: "123456789", into: "Name" } };
     expect((await oneField(secure).run([step])).outcome).toBe("passed");
     expect((await oneField({ ...secure, takes: () => "" }).run([step])).outcome).toBe("failed");
+    // Its emoji shows two bullets, as a doubled key would.
+    expect((await oneField(secure).run([{ type: { text: "pass👍", into: "Name" } }])).outcome).toBe("unknown");
   });
 
   it.each([

@@ -3,8 +3,10 @@ import { itemsOf } from "../screen/changes";
 import { centre } from "../screen/geometry";
 import { nameOf } from "../screen/roles";
 import type { Screen } from "../screen/screen";
+import { isSpringBoard, systemAlert } from "../screen/springboard";
 import { Closeness, fold, textMatcher } from "../screen/text";
 import type { UiNode } from "../screen/tree";
+import { RigFault } from "../wda/errors";
 import { type Gesture, pressAlertButton, tap } from "../wda/gestures";
 import type { StepContext } from "./context";
 import { requireUnlocked } from "./lock";
@@ -101,6 +103,9 @@ function pressIn(step: StepContext, screen: Screen, button: UiNode): Promise<Pro
   return close(step, tap(centre(button.rect ?? screen.bounds)), title, async () => {
     const now = await step.sight.tryRead(true);
     if (!now || now.texts().length === 0) return false;
+    // It takes the app's tree away, and with it any way to tell.
+    const intruder = isSpringBoard(screen) ? null : systemAlert(now);
+    if (intruder !== null) throw new RigFault("stuck_alert", `the system's alert ${quote(intruder)} is in the way`);
     if (popup) return now.popup === null || identity(now, now.popup) !== known;
     return !now.nodes.some(
       (node) =>

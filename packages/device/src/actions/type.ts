@@ -55,8 +55,7 @@ class Typing {
     const shown = shownAs(node, typed);
     // Only a text that is exactly as long as the cut can be read whole.
     if (cut && this.wanted.length > value.length) return false;
-    // Bullets are counted by character on some systems and by code unit on others.
-    if (secure) return [shown, BULLET.repeat(typed.length)].some((bullets) => value === this.before + bullets);
+    if (secure) return value === this.before + shown;
     const digitsBefore = this.before.replace(/[^\p{L}\p{N}]/gu, "");
     const added = isInserted(value, this.before, shown) || isMasked(value, digitsBefore + typed);
     return added || (this.mayHaveBeenEmpty && (sameText(value, shown) || isMasked(value, typed)));
@@ -89,6 +88,8 @@ class Typing {
       return "the text is the field's placeholder, so an empty field reads the same";
     if (field.secure && this.before !== "" && field.value === shownAs(field.node, this.text))
       return "a secure field may empty itself on editing, so its count could be of either text; type with into";
+    if (field.secure && field.value === this.before + BULLET.repeat(this.text.length))
+      return "the field counts an emoji as two characters, or a key came twice";
     const agrees = [this.wanted, this.text].some(
       (text) => text.length > field.value.length && text.startsWith(field.value.slice(0, -1)),
     );
