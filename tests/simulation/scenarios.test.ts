@@ -9,7 +9,7 @@ import { World } from "./world";
 
 const ME = { id: "me", name: "Me" };
 
-function helpers(lab: Lab) {
+function withShortcuts(lab: Lab) {
   const { world, database, dashboards, hosts, watcher } = lab;
   const read = <Row = Record<string, unknown>>(text: string) => database.read<Row>(text).then((rows) => [...rows]);
   const runs = () =>
@@ -48,12 +48,12 @@ describe.runIf(hasPostgres())("the real scheduler and agent, in simulated time",
   });
   afterAll(() => postgres.stop());
 
-  const scenario = (name: string, story: (given: ReturnType<typeof helpers>) => Promise<void>) =>
+  const scenario = (name: string, story: (given: ReturnType<typeof withShortcuts>) => Promise<void>) =>
     test(name, () =>
       inLab(new World(1), postgres, async (lab) => {
         await boot(lab);
         await settle(lab);
-        await story(helpers(lab));
+        await story(withShortcuts(lab));
         await settle(lab);
         expect(lab.watcher.broken).toEqual([]);
       }),
