@@ -77,6 +77,15 @@ describe.runIf(hasPostgres())("the real scheduler and agent, in simulated time",
     await lab.right.boot();
   });
 
+  scenario("the database's clock goes back an hour as a host dies: its lease still ends in time", async (lab) => {
+    await lab.queue("held", "right-1", { wait: 30 });
+    await lab.begun("held");
+    lab.right.life.kill();
+    lab.database.skewMs -= 3_600_000;
+    expect(await lab.allFinished()).toBeLessThan(95);
+    await lab.right.boot();
+  });
+
   scenario("a lost run whose job allows retries goes to another phone", async (lab) => {
     await lab.queue("again", undefined, { wait: 5, retries: 1 });
     await lab.begun("again");

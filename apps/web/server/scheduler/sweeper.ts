@@ -7,7 +7,7 @@ import { withdraw } from "./offers";
 import { fireDueSchedule } from "./schedules";
 import { TIMING } from "./timing";
 
-const SWEEP = { hostMissedMs: TIMING.lease, alertOutlivedMs: 5000, transientMs: 10_000 };
+const SWEEP = { leaseMs: TIMING.lease, hostMissedMs: TIMING.lease, alertOutlivedMs: 5000, transientMs: 10_000 };
 /** A longer gap between two sweeps is an outage: of the database, of this process, or a jump of the clock. */
 const GAP_MAX_MS = 10_000;
 const EXPIRIES_PER_SWEEP = 5000;

@@ -5,6 +5,7 @@ import { milliseconds, rows } from "../sql";
 import { outlivedAlerts } from "./alerts";
 
 export interface SweepTiming {
+  leaseMs: number;
   hostMissedMs: number;
   alertOutlivedMs: number;
   /** How long rows that pass between processes are kept. */
@@ -28,9 +29,13 @@ const missedHosts = (afterMs: number): SQL =>
 /** One statement, since it runs every second and nearly always finds nothing. */
 export async function findDue(db: Queryable, timing: SweepTiming): Promise<Due | undefined> {
   const stale = sql`${NOW} - ${milliseconds(timing.transientMs)}`;
+  // After the database's clock is set back, a dead host's lease would otherwise last that much longer.
+  const longest = sql`${NOW} + ${milliseconds(timing.leaseMs)}`;
   const [due] = await rows<Due>(
     db,
     sql`with steps as (delete from remote_steps where sent_at < ${stale}),
+    shortened as (update attempts set lease_until = ${longest} where id = any(array(
+      select id from attempts where ${LIVE} and lease_until > ${longest} + interval '5 s' for no key update skip locked))),
     dead as (delete from dashboards where seen_at < ${stale} returning id),
     watches as (delete from frame_watches where dashboard_id in (select id from dead)),
     pictures as (delete from frames where dashboard_id in (select id from dead))
