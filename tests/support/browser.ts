@@ -5,7 +5,8 @@ import { type Browser, type BrowserContextOptions, chromium, expect as eager, ty
 import { needs } from "./needs";
 
 const PATIENCE_MS = 30_000;
-const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
+// The shell draws the same pages with a third less CPU.
+const NAMES = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
 const MAC_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
 
 const ADMIN = { name: "Admin", email: "admin@example.com", password: "a password for tests" };
@@ -14,7 +15,7 @@ const ADMIN = { name: "Admin", email: "admin@example.com", password: "a password
 export const expect = eager.configure({ timeout: PATIENCE_MS });
 
 function findBrowser(): string | undefined {
-  const onPath = (process.env.PATH ?? "").split(delimiter).flatMap((dir) => NAMES.map((name) => join(dir, name)));
+  const onPath = NAMES.flatMap((name) => (process.env.PATH ?? "").split(delimiter).map((dir) => join(dir, name)));
   return [process.env.TRUETAP_CHROMIUM ?? "", chromium.executablePath(), MAC_CHROME, ...onPath].find(existsSync);
 }
 

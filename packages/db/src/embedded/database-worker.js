@@ -1,7 +1,11 @@
 // Plain JavaScript, so that Node can start it as a worker both from source and from beside the server's bundle.
 import { fsyncSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
 import { parentPort, workerData } from "node:worker_threads";
 import { PGlite } from "@electric-sql/pglite";
+
+// By default V8 optimises code that only start-up runs, which doubles the CPU time of a start.
+setFlagsFromString("--wasm-tiering-budget=200000000");
 
 // PGlite starts with fsync off (-F), and its file system answers fdatasync without doing anything.
 const durable = [...PGlite.defaultStartParams.filter((word) => word !== "-F"), "-c", "wal_sync_method=fsync"];
