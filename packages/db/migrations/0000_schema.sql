@@ -491,6 +491,7 @@ CREATE INDEX "evidence_kept_by_age" ON "evidence" USING btree ("stored_at") WHER
 CREATE INDEX "host_contacts_by_host" ON "host_contacts" USING btree ("host_id","at");--> statement-breakpoint
 CREATE INDEX "run_notes_by_run" ON "run_notes" USING btree ("run_id","id");--> statement-breakpoint
 CREATE INDEX "phones_by_host" ON "phones" USING btree ("host_id");--> statement-breakpoint
+CREATE INDEX "phones_ready" ON "phones" USING btree ("host_id") WHERE rig_state = 'ready';--> statement-breakpoint
 CREATE INDEX "phones_commanded" ON "phones" USING btree ("host_id") WHERE command is not null;--> statement-breakpoint
 CREATE INDEX "rig_transitions_by_phone" ON "rig_transitions" USING btree ("phone_id","at");--> statement-breakpoint
 CREATE INDEX "rig_transitions_by_time" ON "rig_transitions" USING btree ("at");--> statement-breakpoint

@@ -47,7 +47,8 @@ export function storeRigs(db: Queryable, hostId: string, rigs: ReportedRig[]): P
     )
     select stored.*, before.rig_state as state_before, before.cause as cause_before,
       before.report -> 'warnings' as warnings_before
-    from stored left join phones before using (id) order by stored.identity`,
+    from stored left join lateral (select * from phones where id = stored.id offset 0) before on true
+    order by stored.identity`,
   );
 }
 

@@ -37,16 +37,20 @@ function startOf({ from }: Span): SQL {
   return sql`${new Date(from).toISOString()}::timestamptz`;
 }
 
-function jobTotalsIn(span: Span): SQL {
-  return sql`run_totals where scope = 'job' and period >= ${startOf(span)} and virtual = ${span.virtual}`;
+/** Summed by outcome first, which costs less for each hourly row than the filters in SUMS do. */
+function jobTotalsBy(part: SQL, span: Span, job?: string): SQL {
+  return sql`(select ${part} as part, outcome, sum(runs) as runs, sum(started) as started,
+      sum(wait_ms::float8) as wait_ms, sum(duration_ms::float8) as duration_ms
+    from run_totals where scope = 'job' and period >= ${startOf(span)} and virtual = ${span.virtual}
+      ${job === undefined ? undefined : sql`and key = ${job}`} group by 1, 2) totals`;
 }
 
 /** Of one job, or of all. A bucket with no runs is left out. */
 export function totalsOverTime(db: Queryable, span: Span, job?: string): Promise<(Totals & { bucket: number })[]> {
   return rows(
     db,
-    sql`select floor(date_part('epoch', period - ${startOf(span)}) * 1000 / ${span.bucketMs})::int as bucket, ${SUMS}
-        from ${jobTotalsIn(span)} ${job === undefined ? undefined : sql`and key = ${job}`} group by 1`,
+    sql`select floor(date_part('epoch', part - ${startOf(span)}) * 1000 / ${span.bucketMs})::int as bucket, ${SUMS}
+        from ${jobTotalsBy(sql`period`, span, job)} group by 1`,
   );
 }
 
@@ -54,8 +58,8 @@ export function totalsOverTime(db: Queryable, span: Span, job?: string): Promise
 export function totalsByJob(db: Queryable, span: Span): Promise<(Totals & { job: string })[]> {
   return rows(
     db,
-    sql`select key as job, ${SUMS} from ${jobTotalsIn(span)} group by key having sum(runs) > 0
-        order by failed desc, passed desc, key`,
+    sql`select part as job, ${SUMS} from ${jobTotalsBy(sql`key`, span)} group by part having sum(runs) > 0
+        order by failed desc, passed desc, part`,
   );
 }
 

@@ -18,7 +18,7 @@ export async function readOverview(db: Queryable): Promise<Overview> {
     db,
     sql`select count(*)::int as phones,
           (count(*) filter (where phones.virtual))::int as virtual_phones,
-          (count(*) filter (where ${phoneState} = 'needs_person'))::int as need_person,
+          (count(*) filter (where phones.rig_state = 'needs_person' and ${phoneState} = 'needs_person'))::int as need_person,
           (select count(*)::int from runs where status <> 'finished') as unfinished,
           (select count(*)::int from alerts where state = 'open') as open_alerts
         from phones join hosts on hosts.id = phones.host_id

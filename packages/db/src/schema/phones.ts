@@ -44,6 +44,7 @@ export const phones = pgTable(
   },
   (table) => [
     index("phones_by_host").on(table.hostId),
+    index("phones_ready").on(table.hostId).where(sql`rig_state = 'ready'`),
     index("phones_commanded").on(table.hostId).where(sql`command is not null`),
   ],
 );
