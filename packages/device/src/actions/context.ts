@@ -45,6 +45,8 @@ export interface RunContext {
   mayWrite(): Refusal | null;
   /** Keeps a screenshot and the latest tree. Resolves once the screenshot is taken. */
   keepEvidence(step: number, moment: "before" | "after", write: number | null): Promise<void>;
+  /** Starts that screenshot early, so that it runs beside a read. */
+  prepareEvidence(): void;
   /** Masks a text in every later event and stored tree. */
   hide(secret: string): void;
 }

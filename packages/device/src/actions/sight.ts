@@ -42,6 +42,7 @@ export class Sight {
   fullest: Screen | null = null;
   private doubted: Read | null = null;
   private frameAskedAt = Number.NEGATIVE_INFINITY;
+  private framesApartMs = 0;
 
   constructor(private readonly phone: Phone) {}
 
@@ -121,14 +122,20 @@ export class Sight {
       (png) => new Frame(png, capturedAt),
       () => null,
     );
+    this.framesApartMs = clock.monotonic() - this.frameAskedAt;
     this.frameAskedAt = clock.monotonic();
     this.frames = [...this.frames.slice(-1), frame];
     return frame;
   }
 
-  /** Starts a screenshot far enough from the one before it that the two show which pixels are still changing. */
-  async captureAgain(): Promise<void> {
+  /**
+   * Starts a screenshot far enough from the one before it that the two show which pixels are still changing.
+   * In a `hurry`, two that are far enough apart already will do, if the later is new.
+   */
+  async captureAgain(hurry: boolean): Promise<void> {
     const { clock } = this.phone;
+    const paired = this.frames.length === 2 && this.framesApartMs >= APART_MS;
+    if (hurry && paired && clock.monotonic() - this.frameAskedAt < APART_MS) return;
     if (this.frames.length === 0) void this.capture();
     const earlyMs = this.frameAskedAt + APART_MS - clock.monotonic();
     if (earlyMs > 0) await clock.sleep(earlyMs);

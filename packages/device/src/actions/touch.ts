@@ -145,7 +145,7 @@ async function requireNoCrash(
 /** Sends a gesture that can never be repeated, and proves it by its expectations or else by a change. */
 export async function touch(step: StepContext, gesture: Gesture, baseline: Baseline, plan: Plan): Promise<Proof> {
   const { checks, needsChange } = plan;
-  if (needsChange) await step.sight.captureAgain();
+  if (needsChange) await step.sight.captureAgain(step.run.driven);
   const watch = needsChange ? new EffectWatch(step, baseline) : null;
   let change: Proof | null = null;
   let failing: Check | undefined;

@@ -68,6 +68,7 @@ async function meetPreconditions(step: StepContext, gesture: Gesture): Promise<v
   const { sight, phone, run, number } = step;
   step.checkRun();
   await phone.client.settle();
+  if (number !== null) run.prepareEvidence();
   const screen = sight.reads.at(-1)?.screen ?? (await sight.tryRead());
   const evidence = number === null ? null : run.keepEvidence(number, "before", run.writes + 1);
   await requireUnlocked(step, screen);

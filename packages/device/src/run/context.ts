@@ -59,6 +59,7 @@ export function createRun(options: RunOptions): Run {
     answer: null,
     emit: (body) => journal.emit(body),
     mayWrite: () => options.mayWrite?.() ?? null,
+    prepareEvidence: () => evidence.prepare(),
     keepEvidence: (step, moment, write) => evidence.keep(step, moment, write),
     hide: (secret) => journal.hide(secret),
   };

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { Clock } from "@truetap/protocol";
 import type { Sight } from "../actions/sight";
 import { storedTree } from "../screen/look";
-import type { Frame } from "../screen/pixels";
+import { type Frame, loadSharp } from "../screen/pixels";
 import type { Screen } from "../screen/screen";
 import type { Journal } from "./journal";
 
@@ -31,6 +31,13 @@ export class EvidenceKeeper {
     private readonly sight: Sight,
     private readonly clock: Clock,
   ) {}
+
+  /** Starts the screenshot that `keep` will want, and loads the encoder, while the phone is busy with a read. */
+  prepare(): void {
+    if (!this.sink) return;
+    void this.sight.currentFrame();
+    loadSharp().catch(() => {});
+  }
 
   /** Resolves once the screenshot is taken. */
   async keep(step: number, moment: "before" | "after", write: number | null): Promise<void> {

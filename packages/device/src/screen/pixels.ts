@@ -14,11 +14,15 @@ const MARGINS = { top: 60, right: 10, bottom: 22 };
 const EVIDENCE_POINT_PIXELS = 1.5;
 
 /** Loaded on first use, since a run that never needs pixels should not pay for it at start. */
-async function open(png: Uint8Array): Promise<ReturnType<typeof Sharp>> {
+export async function loadSharp(): Promise<typeof Sharp> {
   const { default: sharp } = await import("sharp");
   // No screenshot is opened often enough to repay the 50 MB that libvips would keep.
   sharp.cache(false);
-  return sharp(png);
+  return sharp;
+}
+
+async function open(png: Uint8Array): Promise<ReturnType<typeof Sharp>> {
+  return (await loadSharp())(png);
 }
 
 /** Node has four threads for images and files together. Two stay free for a witness and for the flush before a write. */

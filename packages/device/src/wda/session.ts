@@ -13,6 +13,8 @@ const SETTINGS = {
   // The witness does the waiting. The runner's own waits never end on a screen that animates.
   waitForIdleTimeout: 0,
   animationCoolOffTimeout: 0,
+  // At the default of 10, the live screen lags a click by up to 100 ms more. Capture runs only while someone watches.
+  mjpegServerFramerate: 20,
   // An adopted session may have been told to answer alerts by itself, which would be a tap that nobody asked for.
   defaultAlertAction: "",
   autoClickAlertSelector: "",
