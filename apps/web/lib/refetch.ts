@@ -61,7 +61,9 @@ function createLane(queries: QueryClient, restMs: number, restPerMsSpent: number
     while (waiting.size > 0) {
       const round = new Set(waiting);
       // A read that is under way may have begun before the change, so it goes round again.
-      for (const query of round) if (query.state.fetchStatus !== "fetching") waiting.delete(query);
+      // The cache is asked, since a query that left it in mid-read says "fetching" for ever.
+      const reading = new Set(queries.getQueryCache().findAll({ fetchStatus: "fetching" }));
+      for (const query of round) if (!reading.has(query)) waiting.delete(query);
       const began = performance.now();
       await queries.invalidateQueries(
         // A hidden tab refetches when it is next looked at.
