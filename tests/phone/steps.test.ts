@@ -92,6 +92,18 @@ describe("what would be gone only for being misnamed", () => {
     expect(iphone.record.running).toEqual([]);
   });
 
+  it("an app, by a name that leads to no bundle id", async () => {
+    const result = await phoneAt([BUNDLES.settings]).run([{ expect_gone: { app: "Setings" } }]);
+    expect(result).toMatchObject({ outcome: "unknown", cause: "cannot_tell" });
+    expect(result.message).toContain("give its bundle id");
+  });
+
+  it("but not an app that the run opened by its icon, and left", async () => {
+    const { iphone, run } = simulatedPhone();
+    iphone.apps.install({ bundleId: "com.example.ledger", name: "Ledger", version: "2" });
+    expect((await run([{ open_app: "Ledger" }, "home", { expect_gone: { app: "Ledger" } }])).outcome).toBe("passed");
+  });
+
   it("a target that a variable leaves empty", async () => {
     const result = await phoneAt([BUNDLES.settings]).run([{ expect_gone: `\${ROW}` }], { vars: { ROW: "" } });
     expect(result).toMatchObject({ outcome: "unknown", cause: "variable_empty" });

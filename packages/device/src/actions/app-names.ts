@@ -1,3 +1,4 @@
+import { quote } from "@truetap/protocol";
 import { SPRINGBOARD } from "../screen/springboard";
 import { fold } from "../screen/text";
 import type { Reading } from "./conditions";
@@ -78,7 +79,9 @@ export async function isInFront(step: StepContext, app: string): Promise<Reading
   const saw = `${front} is in front`;
   if (bundleId) return { holds: front.toLowerCase() === bundleId.toLowerCase(), saw };
   const screen = await step.sight.tryRead();
-  return { holds: screen && fold(screen.appName) === fold(app), saw };
+  // The name may be misspelt, or the app may call itself by another.
+  const doubt = `${saw}, and no app is known by the name ${quote(app)}; give its bundle id`;
+  return { holds: screen && fold(screen.appName) === fold(app), saw, doubt };
 }
 
 /** Whether the app that the run opened, and has not left, is gone from under it. Asked only while SpringBoard shows. */

@@ -88,7 +88,7 @@ export function absence(step: StepContext, condition: Condition, ignored?: Reado
     async read() {
       const reading = await readCondition(step, condition, { outOfSightCounts: !condition.or_out_of_sight, ignored });
       const screen = looksAtTree ? step.sight.last : null;
-      const unsure = reading.holds === false && screen && (await doubt(screen));
+      const unsure = reading.holds === false && (reading.doubt ?? (screen && (await doubt(screen))));
       if (reading.holds !== false || unsure) {
         agreeing = [];
         this.last = unsure ? { holds: null, saw: unsure } : { ...reading, holds: reading.holds && false };

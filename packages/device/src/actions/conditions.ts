@@ -15,6 +15,8 @@ export interface Reading {
   holds: boolean | null;
   saw: string;
   rect?: Rect;
+  /** Why its not holding proves no absence. */
+  doubt?: string;
 }
 
 interface ReadOptions {
