@@ -20,7 +20,10 @@ export interface StoredRig {
   warningsBefore: RigReport["warnings"] | null;
 }
 
-/** A phone follows its cable to another host, but a host that only remembers it cannot take it back. */
+/**
+ * A phone follows its cable to another host, but a host that only remembers it cannot take it back.
+ * `offset 0` keeps the last join a look-up by id, and not a scan of the fleet.
+ */
 export function storeRigs(db: Queryable, hostId: string, rigs: ReportedRig[]): Promise<StoredRig[]> {
   return rows(
     db,

@@ -12,7 +12,7 @@ export interface Overview {
   openAlerts: number;
 }
 
-/** The counts that every page shows in its navigation. */
+/** The counts that every page shows in its navigation. `rig_state` is tested first, since the whole state costs a look-up. */
 export async function readOverview(db: Queryable): Promise<Overview> {
   const [overview] = await rows<Overview>(
     db,
